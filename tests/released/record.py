@@ -1,6 +1,7 @@
 """Record what a release offers and stores, for the tests that hold later versions to it.
 
-Run it from the root of a checkout of that release: `python PATH/record.py FOLDER`.
+Copy this folder into a checkout of that release, and run `python -m tests.released.record FOLDER`
+from its root.
 """
 
 import importlib
@@ -11,17 +12,13 @@ import re
 import sys
 from pathlib import Path
 
-import numpy as np
+from pacbayes_lib import meta
+from pacbayes_lib.meta.trainer import Trainer
+from tests.released import results
 
 MODULES = ["", ".certify", ".comparators", ".constraints", ".differentiable", ".explorers"]
-MODULES += [".finite", ".meta", ".plots", ".presets", ".stored"]
+MODULES += [".finite", ".meta", ".plots", ".pool", ".presets", ".stored", ".tasks"]
 RUN = {"objective": "binomial", "tasks": 320, "device": "cpu", "progress": False}
-
-
-def table():
-    rng = np.random.default_rng(0)
-    y = rng.choice(["ill", "well"], 120)
-    return rng.normal(size=(120, 3)) + 2 * (y == "ill")[:, None], y
 
 
 def arguments(function):
@@ -46,7 +43,7 @@ def interface():
                 explorer = thing()
                 found[path] = {"repr": repr(explorer), "readouts": list(explorer.readouts())}
                 continue
-            found[path] = None if name.endswith("Warning") else arguments(thing)
+            found[path] = None if name.endswith(("Warning", "Error")) else arguments(thing)
             for member, value in vars(thing).items() if inspect.isclass(thing) else ():
                 if not member.startswith("_"):
                     is_method = inspect.isfunction(value)
@@ -64,34 +61,24 @@ def make_targets(root):
     return re.search(r"\.PHONY: (.+)", (root / "Makefile").read_text())[1].split()
 
 
-def answers(certificate):
-    X, y = table()
-    return {
-        "bounds": [certificate.bound, certificate.vote_bound, certificate.holdout_bound],
-        "risk": certificate.gibbs_risk(X, y),
-        "labels": [list(f(X[:20])) for f in (certificate.predict, certificate.predict_holdout)],
-    }
-
-
 def true_risks(learner):
-    from pacbayes_lib import meta
-
     return learner.evaluate(meta.sample_tasks(8)).true_risk.tolist()
 
 
 def main(folder):
-    from pacbayes_lib import meta
-    from pacbayes_lib.certify import certify
-    from pacbayes_lib.meta.trainer import Trainer
-
     record = {"interface": interface(), "make": make_targets(Path())}
     record["notebooks"] = {
         p.name: notebook_parameters(p) for p in sorted(Path().glob("book/*.ipynb"))
     }
-    for model in ("linear", "network"):
-        certificate = certify(*table(), model, draws=10_000)
-        (folder / f"{model}.pickle").write_bytes(pickle.dumps(certificate))
-        record[model] = answers(certificate)
+    record["results"] = {}
+    for name, make in results.MAKERS.items():
+        result = make()
+        (folder / f"{name}.pickle").write_bytes(pickle.dumps(result))
+        record["results"][name] = {"answers": results.answers(result)}
+        if hasattr(result, "to_dict"):
+            record["results"][name] |= {"record": result.to_dict(), "statement": str(result)}
+        if hasattr(result, "save"):
+            result.save(folder / f"{name}.npz")
 
     learner = meta.train(**RUN)
     learner.save(folder / "weights.npz")
