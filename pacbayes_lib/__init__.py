@@ -4,7 +4,9 @@ Scalars give floats, arrays broadcast, bounds are capped at 1, and bad input rai
 that names the argument. Importing this package loads NumPy and SciPy only.
 """
 
-from pacbayes_lib._version import __version__ as __version__
+from pacbayes_lib._core import moved as _moved  # noqa: F401  # Stored pickles need it.
+from pacbayes_lib._core.rounding import round_up
+from pacbayes_lib._core.version import __version__ as __version__
 from pacbayes_lib.bounds.catoni import catoni_bound, catoni_grid_bound, linear_bound
 from pacbayes_lib.bounds.conjectured import conjectured_kl_bound, optimal_beta
 from pacbayes_lib.bounds.generic import generic_bound, log_moment
@@ -18,7 +20,6 @@ from pacbayes_lib.bounds.kl_family import (
     quadratic_bound,
 )
 from pacbayes_lib.bounds.occam import compression_bound, occam_bound
-from pacbayes_lib.bounds.rounding import round_up
 from pacbayes_lib.bounds.variance import empirical_bernstein_bound, split_kl_bound
 from pacbayes_lib.bounds.vote import tandem_bound
 

@@ -14,9 +14,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 import pacbayes_lib as pb
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
-from pacbayes_lib.bounds.rounding import EPS
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.rounding import EPS
 
 Rows = NDArray[np.intp]
 Candidate = TypeVar("Candidate")

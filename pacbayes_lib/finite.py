@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
 from pacbayes_lib.bounds.catoni import catoni_bound
 
 __all__ = [

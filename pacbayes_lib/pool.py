@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
 from pacbayes_lib import binomial_tail_bound, catoni_bound, finite
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.tasks import EDGE, Tasks, basis, data_sets, inputs, sample_functions
 
 __all__ = ["Pool"]

@@ -2,7 +2,7 @@
 
 from typing import TypeVar
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 
 __all__ = ["by_preset"]
 

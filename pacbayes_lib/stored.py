@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pacbayes_lib.files import as_path
+from pacbayes_lib._core.files import as_path
 
 __all__ = ["load_run"]
 

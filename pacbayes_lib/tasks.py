@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 
 __all__ = ["Tasks", "sample_tasks"]
 

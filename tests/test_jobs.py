@@ -9,14 +9,14 @@ from pathlib import Path
 
 import pytest
 
-from pacbayes_lib import jobs
+from pacbayes_lib._core import jobs
 from tools import ROOT
 
 
 def test_workers_end_when_their_parent_is_terminated():
     script = """
 import os, time
-from pacbayes_lib.jobs import local_processes
+from pacbayes_lib._core.jobs import local_processes
 
 with local_processes(1) as pool:
     worker = pool.submit(os.getpid).result()

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import pacbayes_lib as pb
+from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.comparators import fit_comparator
-from pacbayes_lib.jobs import local_processes
 from pacbayes_lib.stored import load_run
 from tools.runs import figure2
 

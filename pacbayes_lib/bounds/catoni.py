@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
-from pacbayes_lib.bounds.rounding import EPS, as_bound, complexity_term
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core.rounding import EPS, as_bound, complexity_term
 
 
 def catoni_bound(

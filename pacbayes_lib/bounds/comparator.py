@@ -6,9 +6,9 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
-from pacbayes_lib.bounds.rounding import EPS
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.rounding import EPS
 
 Comparator: TypeAlias = Callable[[Any, Any], Any]
 #: Coordinates q and p, and the comparator's values there. The three broadcast together.

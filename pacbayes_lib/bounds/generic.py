@@ -3,13 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core.rounding import as_bound, complexity_term, nudge
 from pacbayes_lib.bounds.comparator import CheckedComparator, Comparator
 from pacbayes_lib.bounds.kl import kl_bernoulli
 from pacbayes_lib.bounds.kl_family import kl_log_moment, pac_bayes_kl_bound
 from pacbayes_lib.bounds.moment import log_moment_ceiling
-from pacbayes_lib.bounds.rounding import as_bound, complexity_term, nudge
 
 LARGEST_N = 10_000
 MOST_DISTINCT_N = 256

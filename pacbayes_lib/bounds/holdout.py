@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import special
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core.rounding import EPS, as_bound, complexity_term, nudge
 from pacbayes_lib.bounds.kl import upper_inverse
-from pacbayes_lib.bounds.rounding import EPS, as_bound, complexity_term, nudge
 
 #: SciPy's incomplete beta function is trusted up to this n and down to this δ.
 BINOMIAL_LARGEST_N = 10**9

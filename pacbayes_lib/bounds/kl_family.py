@@ -5,10 +5,10 @@ import functools
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core.rounding import as_bound, complexity_term
 from pacbayes_lib.bounds.kl import upper_inverse
-from pacbayes_lib.bounds.rounding import as_bound, complexity_term
 
 _LARGEST_SUMMED = 10_000
 

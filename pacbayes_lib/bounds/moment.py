@@ -12,9 +12,9 @@ import functools
 import numpy as np
 from scipy import special
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.rounding import EPS
 from pacbayes_lib.bounds.comparator import CheckedComparator
-from pacbayes_lib.bounds.rounding import EPS
 
 _TOLERANCE = 1e-10
 _FIRST_CELLS = 64

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Result
+from pacbayes_lib._core.rounding import as_bound, complexity_term
 from pacbayes_lib.bounds.kl import upper_inverse
-from pacbayes_lib.bounds.rounding import as_bound, complexity_term
 
 
 def occam_bound(q: ArrayLike, prior_mass: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Result:

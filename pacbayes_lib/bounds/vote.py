@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Result
+from pacbayes_lib._core.rounding import complexity_term
 from pacbayes_lib.bounds.kl import upper_inverse
-from pacbayes_lib.bounds.rounding import complexity_term
 
 
 def tandem_bound(tandem_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Result:

@@ -7,7 +7,7 @@ your own ``nn.Module`` (Chapter 15).
 
 from typing import TYPE_CHECKING
 
-from pacbayes_lib import _lazy
+from pacbayes_lib._core import lazy
 
 if TYPE_CHECKING:
     from pacbayes_lib.certify.deep.procedure import certify_network
@@ -25,7 +25,7 @@ __all__ = [
     "certify_holdout",
     "certify_network",
 ]
-__getattr__, __dir__ = _lazy.attributes(
+__getattr__, __dir__ = lazy.attributes(
     __name__,
     {
         "Certificate": "result",

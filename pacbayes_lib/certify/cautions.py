@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from pacbayes_lib._accounting import Rows
-from pacbayes_lib._certificate import percentage
+from pacbayes_lib._core.certificate import percentage
 from pacbayes_lib.certify.labels import as_array, listed
 
 _RARE = 0.4  # A class is rare if it has less than this part of an equal share.

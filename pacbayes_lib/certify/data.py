@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_array
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.certify import labels
 
 FEWEST = 10  # rows, or groups

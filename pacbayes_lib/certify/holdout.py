@@ -9,8 +9,8 @@ from sklearn.utils import indexable
 
 from pacbayes_lib import __version__
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
 from pacbayes_lib._accounting import Rows
+from pacbayes_lib._core import check
 from pacbayes_lib.certify import cautions, data, estimators, labels, losses
 from pacbayes_lib.certify.holdout_result import HoldoutCertificate
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pacbayes_lib._accounting import Rows
-from pacbayes_lib._certificate import BaseCertificate, confidence, number, percentage
+from pacbayes_lib._core.certificate import BaseCertificate, confidence, number, percentage
 
 _MOST_CLASSES_SHOWN = 20
 

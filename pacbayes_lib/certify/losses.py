@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pacbayes_lib import _checks as check
 from pacbayes_lib._accounting import Rows
+from pacbayes_lib._core import check
 from pacbayes_lib.certify import labels
 
 Loss = Callable[[Any, Any], Any]

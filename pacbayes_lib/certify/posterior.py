@@ -5,7 +5,7 @@ import math
 import torch
 
 from pacbayes_lib._accounting import DeltaShares
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.certify.network import Layer, Network
 from pacbayes_lib.differentiable.catoni import uncapped_catoni_bound
 from pacbayes_lib.differentiable.gaussian import normal_cdf

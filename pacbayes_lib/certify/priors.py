@@ -10,7 +10,7 @@ from sklearn.model_selection import KFold
 from sklearn.neural_network import MLPClassifier
 
 from pacbayes_lib._accounting import SPREADS
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.certify.network import Layer, Network
 
 _HIDDEN_UNITS = 64

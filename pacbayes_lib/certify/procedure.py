@@ -8,7 +8,7 @@ import torch
 
 from pacbayes_lib import __version__
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 from pacbayes_lib.bounds.holdout import BINOMIAL_SMALLEST_DELTA
 from pacbayes_lib.certify import cautions, data, labels
 from pacbayes_lib.certify.network import Network

@@ -7,9 +7,9 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._certificate import BaseCertificate
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.certificate import BaseCertificate
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.certify import cautions, data, labels
 from pacbayes_lib.certify.network import Network
 from pacbayes_lib.certify.statement import statement

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from pacbayes_lib._certificate import confidence, number, percentage
+from pacbayes_lib._core.certificate import confidence, number, percentage
 from pacbayes_lib.certify.labels import plain
 
 if TYPE_CHECKING:

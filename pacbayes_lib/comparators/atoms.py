@@ -9,8 +9,8 @@ from numpy.typing import ArrayLike
 from scipy import optimize
 
 import pacbayes_lib as pb
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.comparators.brackets import peak_brackets
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 
 
 def peak_brackets(grid: Array, values: Array) -> tuple[Array, Array]:

@@ -15,8 +15,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.moment import log_pmf, log_sum_exp, sine_grid
 from pacbayes_lib.comparators.atoms import Atoms
 from pacbayes_lib.comparators.brackets import peak_brackets

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from tqdm.auto import tqdm
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.comparators.atoms import Atoms
 from pacbayes_lib.comparators.exchange import Planes

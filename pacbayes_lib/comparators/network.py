@@ -15,8 +15,8 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.moment import log_pmf, sine_grid
 from pacbayes_lib.comparators.atoms import Atoms
 from pacbayes_lib.differentiable.inverse import newton_step

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.comparators.atoms import VACUOUS, Atoms
 from pacbayes_lib.comparators.exchange import Exchange, Planes
 

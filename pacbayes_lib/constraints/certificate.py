@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
 from pacbayes_lib import finite
-from pacbayes_lib._certificate import BaseCertificate, confidence, number
-from pacbayes_lib._checks import Array
-from pacbayes_lib._version import __version__
+from pacbayes_lib._core import check
+from pacbayes_lib._core.certificate import BaseCertificate, confidence, number
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.version import __version__
 from pacbayes_lib.constraints.diagnostics import warn_if_poor
 from pacbayes_lib.constraints.draws import NETWORK, SAMPLER, SIGMA, Draws, check_sizes
 from pacbayes_lib.constraints.hamiltonian import Sampler

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Result
 
 LOWEST_ACCEPTANCE, MOST_DIVERGENT, HIGHEST_R_HAT = 0.6, 0.01, 1.1
 

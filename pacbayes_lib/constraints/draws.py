@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.constraints.diagnostics import Diagnostics, r_hat, warn_if_poor
 from pacbayes_lib.constraints.hamiltonian import Chains, Floats, Sampler, hmc
 from pacbayes_lib.constraints.network import Network, outputs, potential

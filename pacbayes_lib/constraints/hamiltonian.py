@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Field: TypeAlias = Callable[[Floats], Floats]

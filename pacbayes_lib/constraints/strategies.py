@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.constraints.draws import Draws, draw
 from pacbayes_lib.constraints.hamiltonian import Sampler
 from pacbayes_lib.constraints.network import Network

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 from pacbayes_lib.differentiable.tensors import as_array, as_tensors
 
 

@@ -8,9 +8,9 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
+from pacbayes_lib._core.rounding import nudge
 from pacbayes_lib.bounds.kl import upper_root
-from pacbayes_lib.bounds.rounding import nudge
 from pacbayes_lib.differentiable.tensors import as_array, as_tensors, rounded_up
 
 _SMALLEST = 1e-12  # The derivatives at q = 0 and c = 0 are infinite. They are taken here instead.

@@ -6,7 +6,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 
 
 def as_tensors(upward: bool = False, /, **arguments: Tensor | ArrayLike) -> dict[str, Tensor]:

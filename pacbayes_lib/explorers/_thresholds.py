@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from pacbayes_lib import finite
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 
 LARGEST_N = 2000
 PROBLEM = finite.ThresholdProblem()

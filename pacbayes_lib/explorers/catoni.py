@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from pacbayes_lib import finite
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core.check import Array, Result
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number, delta_control
 from pacbayes_lib.explorers._thresholds import (

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from scipy import special
 
 from pacbayes_lib import finite
-from pacbayes_lib._checks import Array
-from pacbayes_lib.bounds.rounding import as_bound, complexity_term
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.rounding import as_bound, complexity_term
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number, delta_control
 from pacbayes_lib.explorers._thresholds import (

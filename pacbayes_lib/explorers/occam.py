@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy import special
 
 import pacbayes_lib as pb
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number, delta_control
 from pacbayes_lib.explorers._thresholds import (

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
 from pacbayes_lib import tasks
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.constraints.problems import GRID, NOISE, Problem, ask, loss
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number, Points

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number
 from pacbayes_lib.plots.style import line

@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 import pacbayes_lib as pb
-from pacbayes_lib._checks import Result
+from pacbayes_lib._core.check import Result
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Number, delta_control
 from pacbayes_lib.plots.style import colour, line

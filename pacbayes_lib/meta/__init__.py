@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from pacbayes_lib import _lazy
+from pacbayes_lib._core import lazy
 from pacbayes_lib.meta.certificate import Certificate
 from pacbayes_lib.pool import Pool
 from pacbayes_lib.tasks import Tasks, sample_tasks
@@ -28,7 +28,7 @@ __all__ = [
     "sweep",
     "train",
 ]
-__getattr__, __dir__ = _lazy.attributes(
+__getattr__, __dir__ = lazy.attributes(
     __name__,
     {
         "Learner": "learner",

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacbayes_lib._certificate import BaseCertificate, confidence, number, percentage
-from pacbayes_lib._checks import Array
-from pacbayes_lib.bounds.rounding import round_up
+from pacbayes_lib._core.certificate import BaseCertificate, confidence, number, percentage
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.rounding import round_up
 
 
 @dataclass(frozen=True, eq=False)

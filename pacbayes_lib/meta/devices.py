@@ -11,7 +11,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pacbayes_lib.files import environment
+from pacbayes_lib._core.files import environment
 
 _WARM_UP = 3
 _CAPTURING = threading.Lock()  # A process can record one graph at a time.

@@ -12,12 +12,12 @@ from torch import Tensor
 
 import pacbayes_lib as pb
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array
-from pacbayes_lib._version import __version__
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.files import as_path, replace_file
+from pacbayes_lib._core.version import __version__
 from pacbayes_lib.differentiable.gaussian import normal_cdf
 from pacbayes_lib.differentiable.tensors import as_array
-from pacbayes_lib.files import as_path, replace_file
 from pacbayes_lib.meta.certificate import Certificate
 from pacbayes_lib.meta.gaussians import condition
 from pacbayes_lib.meta.models import HoldoutModel, PacBayesModel

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from os import PathLike
 
-from pacbayes_lib.files import as_path
+from pacbayes_lib._core.files import as_path
 from pacbayes_lib.meta.devices import resolve
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.models import Design

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 from pacbayes_lib.meta.gaussians import Marginals, Prior, Sites, condition
 from pacbayes_lib.meta.networks import MODELS
 from pacbayes_lib.meta.objectives import PAC_BAYES, TEST_SET

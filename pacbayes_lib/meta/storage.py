@@ -17,7 +17,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pacbayes_lib.files import read_arrays
+from pacbayes_lib._core.files import read_arrays
 from pacbayes_lib.meta.models import Design, HoldoutModel, PacBayesModel, build
 
 FORMAT_VERSION = 1

@@ -13,9 +13,9 @@ from typing import Any
 
 import torch
 
-from pacbayes_lib._checks import Array
-from pacbayes_lib.files import as_path
-from pacbayes_lib.jobs import local_processes, run_missing
+from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.files import as_path
+from pacbayes_lib._core.jobs import local_processes, run_missing
 from pacbayes_lib.meta.devices import resolve
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.objectives import PAC_BAYES

@@ -12,8 +12,8 @@ import numpy as np
 import torch
 from tqdm.auto import tqdm
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib.files import as_path, replace_file
+from pacbayes_lib._core import check
+from pacbayes_lib._core.files import as_path, replace_file
 from pacbayes_lib.meta.devices import hardware, resolve
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.models import Design, build

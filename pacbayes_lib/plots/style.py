@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple
 
 import matplotlib as mpl
 
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 
 INK = "#222222"  # The explorers replace it with the colour of the page's text.
 _BLUE, _SKY, _GREEN, _ORANGE = "#0072B2", "#56B4E9", "#009E73", "#E69F00"

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-from pacbayes_lib.jobs import local_processes
+from pacbayes_lib._core.jobs import local_processes
 
 T = TypeVar("T")
 

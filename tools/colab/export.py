@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from pacbayes_lib.files import replace_file
+from pacbayes_lib._core.files import replace_file
 from tools import repository
 from tools.course.pack import student_notebook
 from tools.notebooks import copies

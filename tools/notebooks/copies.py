@@ -7,7 +7,7 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode, v4
 
-from pacbayes_lib.files import replace_file
+from pacbayes_lib._core.files import replace_file
 from tools.notebooks.conventions import NO_ADDRESS, chapter_number, tags
 from tools.notebooks.runner import read
 from tools.repository import Repository

@@ -8,7 +8,7 @@ import nbformat
 import papermill
 from nbformat import NotebookNode
 
-from pacbayes_lib.files import replace_file
+from pacbayes_lib._core.files import replace_file
 from tools.notebooks.conventions import format_code, normalise
 
 

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from pacbayes_lib.files import environment, replace_file
+from pacbayes_lib._core.files import environment, replace_file
 from pacbayes_lib.stored import FORMAT_VERSION
 
 

@@ -8,7 +8,7 @@ from concurrent.futures import Executor
 from pathlib import Path
 from typing import Any
 
-from pacbayes_lib.jobs import run_missing
+from pacbayes_lib._core.jobs import run_missing
 
 Work = Callable[[Any], dict[str, Any]]
 

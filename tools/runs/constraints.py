@@ -17,12 +17,12 @@ from numpy.typing import NDArray
 
 import pacbayes_lib as pb
 from pacbayes_lib import constraints, finite
+from pacbayes_lib._core.files import as_path
+from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.constraints import Certificate, Network, Problem, Sampler
 from pacbayes_lib.constraints.draws import SIGMA
 from pacbayes_lib.constraints.problems import NOISE, ask
 from pacbayes_lib.constraints.strategies import STRATEGIES, evenly
-from pacbayes_lib.files import as_path
-from pacbayes_lib.jobs import local_processes
 from pacbayes_lib.stored import DATA
 from tools import ROOT
 from tools.runs import write_run

@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from pacbayes_lib.files import as_path
+from pacbayes_lib._core.files import as_path
 from tools import ROOT
 
 

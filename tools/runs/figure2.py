@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 import torch
 
+from pacbayes_lib._core.files import as_path
+from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.comparators import fit_comparator
 from pacbayes_lib.comparators.fit import DEFAULT_STEPS
-from pacbayes_lib.files import as_path
-from pacbayes_lib.jobs import local_processes
 from pacbayes_lib.stored import DATA
 from tools import ROOT
 from tools.runs import write_run

@@ -13,9 +13,9 @@ import torch
 from numpy.typing import NDArray
 
 import pacbayes_lib as pb
+from pacbayes_lib._core.files import check_writable
+from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.certify import NetworkCertificate, certify_network
-from pacbayes_lib.files import check_writable
-from pacbayes_lib.jobs import local_processes
 from pacbayes_lib.stored import DATA
 from tools import ROOT
 from tools.runs import fashion, write_run

@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pacbayes_lib.files import as_path
-from pacbayes_lib.jobs import local_processes
+from pacbayes_lib._core.files import as_path
+from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.pool import Pool
 from pacbayes_lib.stored import DATA
 from pacbayes_lib.tasks import sample_tasks

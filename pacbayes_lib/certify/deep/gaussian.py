@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from pacbayes_lib._accounting import PRIOR_DEVIATIONS
-from pacbayes_lib._checks import Array
+from pacbayes_lib._core.check import Array
 
 ROWS_PER_DRAW = 32
 ROWS_AT_A_TIME = 256

@@ -19,7 +19,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pacbayes_lib import files
+from pacbayes_lib._core import files
 from pacbayes_lib.certify.deep import guards, inputs
 from pacbayes_lib.certify.deep.gaussian import Gaussian, Network, generator, ordinary_mode
 

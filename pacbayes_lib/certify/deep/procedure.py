@@ -13,7 +13,7 @@ from tqdm.auto import tqdm
 
 from pacbayes_lib import __version__
 from pacbayes_lib import _accounting as accounting
-from pacbayes_lib import _checks as check
+from pacbayes_lib._core import check
 from pacbayes_lib.certify import cautions, data
 from pacbayes_lib.certify.deep import guards, inputs, training
 from pacbayes_lib.certify.deep.gaussian import Gaussian, Network, generator, ordinary_mode

@@ -12,12 +12,12 @@ import torch
 from numpy.typing import NDArray
 from torch import nn
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._certificate import BaseCertificate, confidence, number, percentage
+from pacbayes_lib._core import check
+from pacbayes_lib._core.certificate import BaseCertificate, confidence, number, percentage
+from pacbayes_lib._core.files import as_path
 from pacbayes_lib.certify.deep import inputs
 from pacbayes_lib.certify.deep.gaussian import ROWS_PER_DRAW, ordinary_mode
 from pacbayes_lib.certify.deep.predictor import Predictor
-from pacbayes_lib.files import as_path
 from pacbayes_lib.meta.devices import resolve
 
 _RISK_DRAWS = 2000

@@ -11,7 +11,7 @@ from typing import Any
 
 from tqdm.auto import tqdm
 
-from pacbayes_lib.files import check_writable, replace_file
+from pacbayes_lib._core.files import check_writable, replace_file
 
 _MOST_WORKERS_ON_WINDOWS = 61
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _checks as check
-from pacbayes_lib._checks import Array, Result
+from pacbayes_lib._core import check
+from pacbayes_lib._core.check import Array, Result
 
 EPS = float(np.finfo(np.float64).eps)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pacbayes_lib.bounds.rounding import round_up
+from pacbayes_lib._core.rounding import round_up
 
 
 class _Claim:
