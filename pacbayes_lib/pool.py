@@ -6,9 +6,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pacbayes_lib import _accounting as accounting
 from pacbayes_lib import binomial_tail_bound, catoni_bound, finite
 from pacbayes_lib._core import check
+from pacbayes_lib._core.assumed import Assume, check_samples
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.tasks import EDGE, Tasks, basis, data_sets, inputs, sample_functions
 
@@ -37,6 +37,7 @@ class Pool:
     has at the midpoint, and the bounds are exact for these hypotheses. True risks compare the
     midpoints only. The *empirical risk minimisers* of a set of points are the hypotheses with the
     fewest errors on it. A task may have at most 64 points, and `size` may be at most 4,000,000.
+    Sorted or repeated points get an `AssumptionError`. ``assume="repeats"`` allows the latter.
 
     >>> from pacbayes_lib import meta
     >>> meta.Pool(1000, seed=0)
@@ -75,14 +76,20 @@ class Pool:
         return np.asarray(2 * positive.T.astype(np.int8) - 1)
 
     def gibbs(
-        self, tasks: Tasks, prior_size: int, beta: float, delta: float = 0.1
+        self,
+        tasks: Tasks,
+        prior_size: int,
+        beta: float,
+        delta: float = 0.1,
+        *,
+        assume: Assume = None,
     ) -> finite.Coverage:
         """Each task's Catoni bound and true Gibbs risk, for the Gibbs posterior.
 
         The prior is uniform on the empirical risk minimisers of the first `prior_size` points, and
         the rest are the risk set. ``beta=inf`` gives the version-space bound (Proposition 10.2).
         """
-        n = _held_out(tasks, "prior_size", prior_size)
+        n = _held_out(tasks, "prior_size", prior_size, assume)
         beta = check.single("beta", check.positive("beta", beta))
         delta = check.delta(delta)
         shares, risks = [], []
@@ -95,7 +102,13 @@ class Pool:
         return finite.Coverage(bounds[:, 0], np.array(risks))
 
     def vote(
-        self, tasks: Tasks, training_size: int, delta: float = 0.1, reweight: bool = False
+        self,
+        tasks: Tasks,
+        training_size: int,
+        delta: float = 0.1,
+        reweight: bool = False,
+        *,
+        assume: Assume = None,
     ) -> finite.Coverage:
         """Each task's binomial tail bound and true risk, for a classifier with a test set.
 
@@ -103,7 +116,7 @@ class Pool:
         `training_size` points, with ties going to +1. With `reweight`, they vote again and again,
         with weights that lower the expected bound (Proposition 10.1), until nothing changes.
         """
-        n = _held_out(tasks, "training_size", training_size)
+        n = _held_out(tasks, "training_size", training_size, assume)
         delta = check.delta(delta)
         tail = binomial_tail_bound(np.arange(n + 1), n, delta)
         slope = _slope(tail, np.arange(_CELLS + 1) / _CELLS)
@@ -119,14 +132,16 @@ class Pool:
             risks.append(np.mean(positive != truth))
         return finite.Coverage(np.array(bounds), np.array(risks))
 
-    def sweep(self, tasks: Tasks, betas: ArrayLike, delta: float = 0.1) -> tuple[Array, Array]:
+    def sweep(
+        self, tasks: Tasks, betas: ArrayLike, delta: float = 0.1, *, assume: Assume = None
+    ) -> tuple[Array, Array]:
         """The bounds of `gibbs` and of the plain `vote`, at every split and every β at once.
 
         They have shapes (tasks, N, betas) and (tasks, N), and the second index is the size of the
         prior or training set. Each is a certificate, but the least of a task's bounds is not.
         """
         total = _points_per_task(tasks)
-        accounting.warn_if_dependent(tasks.x, total - 1)
+        check_samples(tasks.x, tasks.y, total - 1, assume)
         betas = check.sequence("betas", check.positive("betas", betas))
         delta = check.delta(delta)
         sizes = total - np.arange(total)
@@ -190,12 +205,12 @@ def _points_per_task(tasks: Tasks) -> int:
     return total
 
 
-def _held_out(tasks: Tasks, name: str, size: int) -> int:
+def _held_out(tasks: Tasks, name: str, size: int, assume: Assume) -> int:
     """Check the tasks and a split of them, and count the points that it leaves."""
     total = _points_per_task(tasks)
     if check.single(name, check.real(name, size)) not in range(total):
         raise ValueError(f"{name} must be a whole number from 0 to {total - 1}, got {size!r}")
-    accounting.warn_if_dependent(tasks.x, int(size), stacklevel=4)
+    check_samples(tasks.x, tasks.y, int(size), assume)
     return total - int(size)
 
 

@@ -29,8 +29,8 @@ _SPECTRUM = np.exp(-0.5 * (LENGTH_SCALE * FREQUENCIES) ** 2) * np.where(_HARMONI
 AMPLITUDES = np.sqrt(_SPECTRUM * np.sqrt(2 * np.pi) * LENGTH_SCALE / _PERIOD)
 
 _BALANCE_POINTS = 300
-_BLOCK = 2048
-_MOST_TASKS, _MOST_POINTS = 5 * 10**8, 10**11
+_BLOCK, _POINTS_AT_A_TIME = 2048, 8192
+_MOST_TASKS, _LARGEST_N, _MOST_POINTS = 4 * 10**6, 10**6, 2 * 10**8
 #: Each use has its own random stream, so that no seed makes a test task a training task.
 _STREAMS = {"tasks": 0, "training": 1, "pool": 2}
 
@@ -80,13 +80,13 @@ def sample_tasks(count: int, n: int = 30, seed: int = 0) -> Tasks:
     until between 45% and 55% of a 300-point grid is positive. For one seed, a larger `count` adds
     tasks to the same first ones. Whatever the seed, `train` has seen none of them.
 
-    `count` may be at most :math:`5 \cdot 10^8`, and `count` times `n` at most :math:`10^{11}`.
+    `count` may be at most 4 × 10⁶, `n` at most 10⁶, and their product at most 2 × 10⁸.
 
     >>> from pacbayes_lib import meta
     >>> meta.sample_tasks(1000, n=30, seed=0)
     <1,000 tasks of 30 points>
     """
-    n = check.single_count("n", n, most=_MOST_POINTS)
+    n = check.single_count("n", n, most=_LARGEST_N)
     count = task_count("count", count, n)
     coefficients = sample_functions(count, seed, "tasks")
     x = np.random.default_rng([_STREAMS["tasks"], 1, seed]).uniform(-EDGE, EDGE, (count, n))
@@ -119,9 +119,9 @@ def basis(x: Array) -> Array:
 def evaluate(coefficients: Array, x: Array) -> Array:
     if x.ndim == 1:
         return coefficients @ basis(x).T
-    values = np.empty(x.shape)
-    for first in range(0, len(x), 256):
-        rows = slice(first, first + 256)
+    values, step = np.empty(x.shape), max(_POINTS_AT_A_TIME // max(x.shape[1], 1), 1)
+    for first in range(0, len(x), step):
+        rows = slice(first, first + step)
         values[rows] = np.einsum("tmk,tk->tm", basis(x[rows]), coefficients[rows])
     return values
 

@@ -43,7 +43,7 @@ def test_windows_gets_no_more_workers_than_it_allows(platform, workers, monkeypa
 
 
 def test_an_unwritable_folder_is_refused_first_unless_it_is_complete(tmp_path, monkeypatch):
-    def refuse(path):  # A folder's mode would not stop the superuser.
+    def refuse(path, mode):  # A folder's mode would not stop the superuser.
         raise OSError(errno.EACCES, "Permission denied")
 
     ran = []

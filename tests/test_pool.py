@@ -7,6 +7,7 @@ from scipy import stats
 
 import pacbayes_lib as pb
 from pacbayes_lib import finite
+from pacbayes_lib.certify import AssumptionError
 from pacbayes_lib.pool import Pool
 from pacbayes_lib.stored import DATA, load_run
 from pacbayes_lib.tasks import Tasks, evaluate, sample_functions, sample_tasks, sign
@@ -111,13 +112,17 @@ def test_bad_arguments_are_explained(call, message):
         call(sample_tasks(2, 30))
 
 
-def test_copied_or_sorted_points_draw_a_warning():
+def test_copied_or_sorted_points_are_refused():
     tasks = sample_tasks(2, 30)
     for x, message in [(np.tile(tasks.x[:, :10], 3), "repeat"), (np.sort(tasks.x), "sorted")]:
         for method, argument in [(POOL.vote, 12), (POOL.sweep, [2])]:
-            with pytest.warns(UserWarning, match=message) as caught:
+            with pytest.raises(AssumptionError, match=message):
                 method(Tasks(x, tasks.labels(x), tasks.coefficients), argument)
-            assert caught[0].filename == __file__
+
+
+def test_short_samples_that_are_in_order_by_chance_are_not_refused():
+    for n in (3, 6, 9, 12):
+        assert len(Pool(2).vote(sample_tasks(5000, n), 2).bounds) == 5000
 
 
 def test_the_stored_run_is_of_the_current_code_and_configuration():

@@ -42,8 +42,8 @@ def test_no_test_task_is_a_training_task_or_in_the_pool():
     [
         (lambda: meta.Tasks([[0], [1]], [[1], [1]], np.ones((1, 33))), r"shape \(2, 33\)"),
         (lambda: meta.sample_tasks(0), "count must be a positive whole number"),
-        (lambda: meta.sample_tasks(10**9), "count must be at most 500,000,000"),
-        (lambda: meta.sample_tasks(10**6, n=10**6), "count must be at most 100,000,"),
+        (lambda: meta.sample_tasks(10**9), "count must be at most 4,000,000"),
+        (lambda: meta.sample_tasks(10**6, n=10**6), "count must be at most 200,"),
         (lambda: meta.sample_tasks(1, n=10**12), "n must be at most"),
         (lambda: meta.Tasks([[0]], np.ma.masked_equal([[1]], 1), np.ones((1, 33))), "y has masked"),
         (lambda: meta.sample_tasks(2, n=2.5), "n must be a positive whole number"),
@@ -82,7 +82,8 @@ class NoTorch:
 
 sys.meta_path.insert(0, NoTorch())
 
-from pacbayes_lib import explorers, files, stored
+from pacbayes_lib import explorers, stored
+from pacbayes_lib._core import files
 from pacbayes_lib.meta import Pool, Tasks, sample_tasks
 
 assert Pool(20).vote(sample_tasks(2), 9).bounds.shape == (2,)

@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
+from pacbayes_lib._core.assumed import CLAIMS
+from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
 from pacbayes_lib._core.rounding import round_up
+from pacbayes_lib._core.version import __version__
+
+#: A headline, and labelled details. Their words are ASCII, which any console prints.
+Statement = tuple[str, list[tuple[str, str]]]
 
 
 class _Claim:
@@ -17,6 +23,8 @@ class _Claim:
     bound: Any
     n: int
     delta: Any
+    #: The public fields that `to_dict` leaves out.
+    _UNRECORDED: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -31,25 +39,61 @@ class BaseCertificate(_Claim):
     seed: int | None = None
     #: The version of the library that made it.
     version: str | None = None
+    #: The checks that the caller overrode. None if the version that made it had no checks.
+    assume: tuple[str, ...] | None = None
+
+    @property
+    def ledger(self) -> dict[str, float]:
+        """Each share of `delta`, under the name of the bounds that it was spent on."""
+        return self._ledger().shares if self.delta else {}
 
     def to_dict(self) -> dict[str, Any]:
-        """The numbers, the method, its settings, the seed and the version, in JSON's types.
+        """The numbers, the ledger, the method, its settings, the seed and the version, for JSON.
 
         The predictor is left out. What an older version did not record is None.
         """
-        return {name: _for_json(value) for name, value in self._record().items()}
+        return _for_json(self._record() | {"ledger": self.ledger})
 
     def __str__(self) -> str:
         headline, details = self._statement()
+        if self.delta:
+            details.append((f"delta = {self.delta:g}", str(self._ledger())))
+        for name in self.assume or ():
+            details.append(("Not checked", f'By assume="{name}", you vouch that {CLAIMS[name]}.'))
+        details += [("Caution", text) for text in getattr(self, "cautions", ())]
         return "\n".join([_wrap(headline, ""), "", *(_wrap(x, f"{y:<14} ") for y, x in details)])
+
+    def __repr__(self) -> str:
+        return str(self)
 
     def _record(self) -> dict[str, Any]:
         public = (field.name for field in fields(self) if not field.name.startswith("_"))
-        return {name: getattr(self, name) for name in public}
+        return {name: getattr(self, name) for name in public if name not in self._UNRECORDED}
 
-    def _statement(self) -> tuple[str, list[tuple[str, str]]]:
-        """A headline, and labelled details. Their words are ASCII, which any console prints."""
+    def _ledger(self) -> Ledger:
+        """The ledger from which the bound took its δ."""
+        ledger = Ledger(self.delta)
+        ledger.spend(ONE_BOUND)
+        return ledger
+
+    def _statement(self) -> Statement:
         raise NotImplementedError
+
+
+def provenance(
+    method: str, settings: dict[str, Any], seed: int | None, assume: tuple[str, ...]
+) -> dict[str, Any]:
+    """The fields that say how a certificate was made."""
+    made = {"method": method, "settings": settings, "seed": seed, "assume": assume}
+    return made | {"version": __version__}
+
+
+def claim(c: Any, subject: str, counts_errors: bool = True, cases: str = "new cases") -> str:
+    """The headline of the certificate `c`."""
+    loss = f"has a mean loss of at most {number(c.bound)} on"
+    errors = f"is wrong on at most {percentage(c.bound)} of"
+    claimed = errors if counts_errors else loss
+    return f"With {confidence(c.delta)} confidence, {subject} {claimed} {cases}."
 
 
 def confidence(delta: float) -> str:

@@ -18,7 +18,10 @@ LARGEST_COUNT = 2**53
 
 def untracked(value: Any) -> Any:
     """A tensor's values, with no gradient and on the CPU. Anything else is returned as it is."""
-    return value.detach().cpu() if hasattr(value, "requires_grad") else value
+    if not hasattr(value, "requires_grad"):
+        return value
+    value = value.detach().cpu()
+    return value.float() if "bfloat" in str(value.dtype) else value  # NumPy has no such type.
 
 
 def real(name: str, value: ArrayLike) -> Array:

@@ -1,17 +1,23 @@
-"""For stored files: paths, arrays, a write that cannot be cut off, and the machine's record."""
+"""For stored files: paths, a write that cannot be cut off, versioned arrays, and the machine."""
 
+import io
+import json
 import os
 import platform
 import re
+import shutil
 import uuid
-import zipfile
 import zlib
+from dataclasses import dataclass
 from importlib import metadata
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 from numpy.typing import NDArray
+
+_DAMAGE = (BadZipFile, zlib.error, EOFError, OSError, RuntimeError, KeyError, TypeError, ValueError)
 
 
 def as_path(name: str | os.PathLike[str]) -> Path:
@@ -20,11 +26,16 @@ def as_path(name: str | os.PathLike[str]) -> Path:
 
 
 def replace_file(path: Path, content: str | bytes) -> None:
-    """Write the file whole or not at all. A link is followed, and a read-only file refused."""
+    """Write the file whole or not at all, and keep its permissions.
+
+    A link is followed, and a read-only file refused.
+    """
     path = path.resolve()
     partial = _partial_file(path)
     try:
         with partial.open("wb") as file:
+            if path.exists():
+                shutil.copymode(path, partial)
             file.write(content.encode() if isinstance(content, str) else content)
             file.flush()
             os.fsync(file.fileno())
@@ -45,21 +56,49 @@ def _partial_file(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
     try:
-        partial.touch()
+        partial.touch(0o600 if path.exists() else 0o666)
     except OSError as error:
         raise OSError(error.errno, f"cannot write in {path.parent}: {error.strerror}") from None
     return partial
 
 
-def read_arrays(path: Path) -> dict[str, NDArray[Any]]:
-    """The arrays of an `.npz` file. Nothing in it is unpickled."""
-    if not path.is_file():
-        raise FileNotFoundError(f"there is no weights file at {path}")
-    try:
-        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
-            return dict(archive)
-    except (zipfile.BadZipFile, zlib.error, EOFError, ValueError, OSError, RuntimeError) as error:
-        raise ValueError(f"{path} is cut off, damaged or not a weights file: {error}") from None
+class OtherFormat(ValueError):
+    """A whole file of this library, but of another kind or from a newer version."""
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of `.npz` file with no pickle: arrays, and a JSON `header` that has its version."""
+
+    name: str
+    version: int
+    kind: str | None = None
+
+    def to_bytes(self, header: dict[str, Any], arrays: dict[str, Any]) -> bytes:
+        own = {"format_version": self.version} | ({"kind": self.kind} if self.kind else {})
+        file = io.BytesIO()
+        np.savez(file, header=json.dumps(own | header), **arrays)
+        return file.getvalue()
+
+    def read(self, path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+        """The header and the arrays of a file of this version or an earlier one."""
+        if not path.is_file():
+            raise FileNotFoundError(f"there is no {self.name} at {path}")
+        try:
+            with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as npz:
+                arrays = dict(npz)
+            header = json.loads(str(arrays.pop("header")))
+            version, kind = int(header["format_version"]), header.get("kind")
+        except _DAMAGE as error:
+            cause = f"it has no {error}" if isinstance(error, KeyError) else error
+            raise ValueError(f"{path} is cut off, damaged or not a {self.name}: {cause}") from None
+        if kind != self.kind:
+            raise OtherFormat(f"{path} is not a {self.name}, but holds a {kind or 'learner'}")
+        if version > self.version:
+            raise OtherFormat(
+                f"{path} has format version {version}: upgrade pacbayes_lib to read it"
+            )
+        return header, arrays
 
 
 def environment() -> dict[str, Any]:

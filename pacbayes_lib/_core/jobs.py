@@ -9,9 +9,8 @@ from concurrent.futures import Executor, ProcessPoolExecutor, as_completed
 from pathlib import Path
 from typing import Any
 
-from tqdm.auto import tqdm
-
 from pacbayes_lib._core.files import check_writable, replace_file
+from pacbayes_lib._core.progress import bar
 
 _MOST_WORKERS_ON_WINDOWS = 61
 
@@ -34,9 +33,7 @@ def run_missing(
     futures = {executor.submit(work, *jobs[path]): path for path in missing}
     failures: dict[Path, Exception] = {}
     try:
-        for future in tqdm(
-            as_completed(futures), total=len(futures), unit=unit, disable=not progress
-        ):
+        for future in bar(as_completed(futures), len(futures), progress, unit=unit):
             try:
                 replace_file(futures[future], future.result())
             except Exception as error:

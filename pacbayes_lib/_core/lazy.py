@@ -6,14 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 
-def attributes(
-    package: str, modules: dict[str, str]
-) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
-    """The package's `__getattr__` and `__dir__`. `modules` gives each name's submodule."""
+def attributes(package: str, *modules: str) -> tuple[Callable[[str], Any], Callable[[], list[str]]]:
+    """The package's `__getattr__` and `__dir__`. Its `modules` are searched in this order."""
+    public = sys.modules[package].__all__
 
     def find(name: str) -> Any:
-        if name not in modules:
-            raise AttributeError(f"module {package!r} has no attribute {name!r}")
-        return getattr(importlib.import_module(f"{package}.{modules[name]}"), name)
+        for module in modules if name in public else ():
+            if name in (found := vars(importlib.import_module(f"{package}.{module}"))):
+                return found[name]
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
-    return find, lambda: sorted({*vars(sys.modules[package]), *modules})
+    return find, lambda: sorted({*vars(sys.modules[package]), *public})

@@ -10,12 +10,22 @@ from typing import Any
 #: Each class that a release could pickle and that has moved since, and where it is now.
 MOVED = {
     "_tasks.Tasks": "tasks.Tasks",
+    "certify.data.Scaling": "certify.tabular.data.Scaling",
+    "certify.deep.gaussian.Gaussian": "certify.network.gaussian.Gaussian",
+    "certify.deep.gaussian.Network": "certify.network.gaussian.FlatModule",
+    "certify.deep.predictor.Predictor": "certify.network.predictor.Predictor",
+    "certify.deep.result.NetworkCertificate": "certify.network.result.NetworkCertificate",
+    "certify.holdout_result.HoldoutCertificate": "certify.holdout.result.HoldoutCertificate",
+    "certify.network.Layer": "certify.tabular.classifier.Layer",
+    "certify.network.Network": "certify.tabular.classifier.GaussianClassifier",
+    "certify.result.Certificate": "certify.tabular.result.Certificate",
+    "comparators.network.Network": "comparators.network.SoftplusComparator",
     "meta.pool.Pool": "pool.Pool",
 }
 
 
 def find(module: str, name: str) -> Any:
-    """The class that was called `name` in `module`."""
+    """The class that was called `name` in `module`. It is such a module's `__getattr__`."""
     place = MOVED.get(f"{module.partition('.')[2]}.{name}")
     if place is None:
         raise AttributeError(f"module {module!r} has no attribute {name!r}")

@@ -10,12 +10,18 @@ from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array, Result
 
 EPS = float(np.finfo(np.float64).eps)
+_MARGIN = 1e-9
 
 
 def nudge(x: Any) -> Any:
     """Raise a non-negative number past the error of a dozen operations that do not cancel."""
     with np.errstate(over="ignore"):
         return x * (1 + 8 * EPS)
+
+
+def with_margin(q: Any, kl: Any) -> tuple[Any, Any]:
+    """q and KL raised past the rounding error of the float64 sums and solves that gave them."""
+    return np.minimum(q + _MARGIN, 1.0), np.maximum(kl, 0) + _MARGIN
 
 
 def as_bound(x: Array) -> Result:

@@ -18,8 +18,10 @@ _BLOCK = 2**14  # Points per call, which limits the memory of a comparator with 
 _LARGEST_VALUE = 1e100
 _REMEDY = (
     "A comparator must be finite on all of [0, 1] x [0, 1], edges included. For kl, pass "
-    "pb.kl_bernoulli itself, whose moment has a closed form. Otherwise use a finite convex "
-    "function below yours, such as the maximum of some of its tangent planes."
+    "pb.kl_bernoulli itself, whose moment has a closed form. If yours is NaN only on an edge or at "
+    "a corner, as 0 * log(0) and 0/0 are, return its limit there: use scipy.special.xlogy or "
+    "np.where. If it is infinite, use a finite convex function below it, such as the maximum of "
+    "some of its tangent planes."
 )
 
 

@@ -88,7 +88,8 @@ def generic_bound(
 def _require_feasible(n: Array) -> None:
     rule = (
         f"be at most {LARGEST_N} for a general comparator "
-        "(catoni_bound and pac_bayes_kl_bound have no such limit)"
+        "(for a larger n, use maurer_bound, pac_bayes_kl_bound or catoni_bound in place of "
+        "generic_bound; or pass pb.kl_bernoulli itself; these have no such limit)"
     )
     check.require("n", n, n <= LARGEST_N, rule)
     if (distinct := np.unique(n).size) > MOST_DISTINCT_N:

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pacbayes_lib._accounting import Rows
 from pacbayes_lib._core import check
+from pacbayes_lib._core.splits import Rows
 
 _MOST_FRACTIONAL_CLASSES = 20
 
@@ -23,7 +23,10 @@ def as_array(values: Any) -> NDArray[Any]:
         values = [x.tolist() if hasattr(x, "requires_grad") else x for x in values]
         values = [as_array(x) if np.ma.is_masked(x) else x for x in values]
         values = [x.item() if isinstance(x, np.ndarray) and not x.ndim else x for x in values]
-    return np.asarray(values, dtype=object)
+    try:
+        return np.asarray(values, dtype=object)
+    except ValueError:  # Arrays that differ in a later axis, such as images of different widths.
+        return np.fromiter(values, object)
 
 
 def for_each_row(values: Any, rows: int, name: str, what: str, wide: bool = False) -> NDArray[Any]:
@@ -53,6 +56,17 @@ def encoded(values: NDArray[Any]) -> tuple[Rows, list[Any]]:
     """The different values, in order of appearance, and each row's place in that list."""
     codes, found = pd.factorize(values.astype(object) if values.dtype.kind in "SU" else values)
     return codes, [plain(value) for value in found]
+
+
+def group_numbers(groups: Any, rows: int) -> Rows | None:
+    return None if groups is None else encoded(for_each_row(groups, rows, "groups", "group"))[0]
+
+
+def shares(y: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[Any, float]:
+    """Each label's share of the rows."""
+    codes, found = encoded(y)
+    totals = np.bincount(codes, weights)
+    return dict(zip(found, totals / totals.sum(), strict=True))
 
 
 def plain(label: Any) -> Any:

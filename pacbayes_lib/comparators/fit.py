@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
-from tqdm.auto import tqdm
 
 from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.progress import bar
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.comparators.atoms import Atoms
 from pacbayes_lib.comparators.exchange import Planes
@@ -16,7 +16,7 @@ from pacbayes_lib.comparators.planes import fit_planes
 MOST_ATOMS = {"planes": 32, "network": 10_000}
 DEFAULT_STEPS = {"planes": 60, "network": 2500}
 # The planes stop when they have converged, so any number of rounds can finish.
-MOST_STEPS = {"planes": check.LARGEST_COUNT, "network": 10**11}
+MOST_STEPS = {"planes": check.LARGEST_COUNT, "network": 10**7}
 LARGEST_N = 1000
 LARGEST_WIDTH = 4096
 
@@ -71,7 +71,7 @@ def fit_comparator(
             planes use no randomness.
         weights: The atoms' probabilities, or numbers proportional to them. Equal by default.
         width: The network's number of hidden units, at most 4,096. The paper uses 256 to 1,024.
-        steps: Steps of Adam for the network (2,500 by default, at most 10¹¹), or the most rounds
+        steps: Steps of Adam for the network (2,500 by default, at most 10⁷), or the most rounds
             from each starting point for the planes (60).
         progress: Whether to show a progress bar.
 
@@ -80,8 +80,7 @@ def fit_comparator(
     >>> fit.expected_bound
     0.20534...
     """
-    if not isinstance(family, str) or family not in MOST_ATOMS:
-        raise ValueError(f"family must be 'planes' or 'network', got family = {family!r}")
+    check.one_of("family", family, MOST_ATOMS)
     seed = check.seed(seed)
     given = Atoms.checked(atoms, weights, n, delta)
     if steps is None:
@@ -101,12 +100,12 @@ def fit_comparator(
 
     history: list[float] = []
     total = steps if family == "network" else None
-    with tqdm(total=total, desc=family, unit="step", disable=not progress) as bar:
+    with bar(None, total, progress, desc=family, unit="step") as shown:
 
         def report(estimate: float) -> None:
             history.append(estimate if family == "network" else min([estimate, *history[-1:]]))
-            bar.set_postfix_str(f"bound {history[-1]:.6f}", refresh=False)
-            bar.update()
+            shown.set_postfix_str(f"bound {history[-1]:.6f}", refresh=False)
+            shown.update()
 
         candidates: list[Comparator]
         if not useful:

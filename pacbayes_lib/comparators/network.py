@@ -8,6 +8,7 @@ weights see a fine grid. The roots come from Newton's method, started at those o
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ import torch
 from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import check, moved
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.moment import log_pmf, sine_grid
 from pacbayes_lib.comparators.atoms import Atoms
@@ -29,10 +30,11 @@ _LEARNING_RATE = 0.1
 _TEMPERATURES = 0.05, 0.002  # of the soft maximum over r, at the first step and the last
 _LEAST_SLOPE = 0.05  # A Newton step along a smaller slope would go too far.
 _LARGEST_ROOT = 3.0
+__getattr__ = partial(moved.find, __name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class SoftplusComparator:
     """A trained network in NumPy. Its rows multiply q, p and 1, and `outputs` are positive."""
 
     affine: Array
@@ -87,9 +89,9 @@ class ConvexNetwork(nn.Module):
         logarithms = [self.log_sharpness, self.log_slope, self.affine]
         return [{"params": [self.lines], "lr": rate / 5}, {"params": logarithms, "lr": rate}]
 
-    def frozen(self, offset: float = 0.0) -> Network:
+    def frozen(self, offset: float = 0.0) -> SoftplusComparator:
         affine, hidden, outputs = map(as_array, self.layers())
-        return Network(affine - [0, 0, offset], hidden, outputs)
+        return SoftplusComparator(affine - [0, 0, offset], hidden, outputs)
 
 
 class MomentEstimate(nn.Module):
@@ -165,7 +167,7 @@ class Trainer:
 @torch.enable_grad()
 def fit_network(
     atoms: Atoms, width: int, steps: int, seed: int, report: Callable[[float], object]
-) -> Network:
+) -> SoftplusComparator:
     trainer = Trainer(atoms, width, steps, seed)
     for _ in range(steps):
         report(trainer.step())

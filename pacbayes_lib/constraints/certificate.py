@@ -6,12 +6,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pacbayes_lib import _accounting as accounting
 from pacbayes_lib import finite
-from pacbayes_lib._core import check
-from pacbayes_lib._core.certificate import BaseCertificate, confidence, number
+from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core.certificate import (
+    BaseCertificate,
+    Statement,
+    confidence,
+    number,
+    provenance,
+)
 from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.version import __version__
+from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
 from pacbayes_lib.constraints.diagnostics import warn_if_poor
 from pacbayes_lib.constraints.draws import NETWORK, SAMPLER, SIGMA, Draws, check_sizes
 from pacbayes_lib.constraints.hamiltonian import Sampler
@@ -57,16 +62,15 @@ class Certificate(BaseCertificate):
     prior: Draws
     posterior: Array
     delta: float | None = None
+    _UNRECORDED = ("prior", "posterior")
 
     def __repr__(self) -> str:
         return f"Certificate(bound={self.bound}, q={self.q:.4g}, kl={self.kl:.4g}, n={self.n})"
 
     def _record(self) -> dict[str, Any]:
-        record = super()._record()
-        del record["prior"], record["posterior"]
-        return record | {"diagnostics": asdict(self.prior.diagnostics)}
+        return super()._record() | {"diagnostics": asdict(self.prior.diagnostics)}
 
-    def _statement(self) -> tuple[str, list[tuple[str, str]]]:
+    def _statement(self) -> Statement:
         chance = "1 - delta" if self.delta is None else confidence(self.delta)
         headline = (
             f"With {chance} confidence, the predictor's mean loss on new cases is at most "
@@ -113,6 +117,7 @@ def certify(
     network: Network = NETWORK,
     sampler: Sampler = SAMPLER,
     seed: int = 0,
+    assume: assumed.Assume = None,
 ) -> Certificate:
     """Build a prior from an expert's answers, and certify its Gibbs posterior (Theorem 12.1).
 
@@ -152,10 +157,12 @@ def certify(
         network: The architecture, and with it the base prior.
         sampler: How many networks to draw, and how carefully.
         seed: For the queries and the draws.
+        assume: A sorted sample, or one whose points repeat, gets an `AssumptionError`.
+            ``"repeats"`` allows points that repeat by nature.
     """
     x, y = examples(x, y)
-    size = accounting.prior_size(check.sequence("x", x).size, prior_fraction)
-    accounting.warn_if_dependent(x, size)
+    size = splits.prior_size(check.sequence("x", x).size, prior_fraction)
+    assumed.check_samples(x, y, size, assume := assumed.names(assume))
     beta = check.single("beta", check.positive("beta", beta))
     delta, seed = check.delta(delta), check.seed(seed)
     if radius is not None:
@@ -177,7 +184,8 @@ def certify(
 
     n, uniform = x.size - size, np.full(len(prior), 1 / len(prior))
     risks = _empirical_risks(prior, x[size:], y[size:])
-    posterior, q, kl, bound = finite._gibbs_bound(risks, uniform, n, delta, beta)
+    share = Ledger(delta).spend(ONE_BOUND)
+    posterior, q, kl, bound = finite._gibbs_bound(risks, uniform, n, share, beta)
     settings = {
         "queries": queries if isinstance(queries, str) else asked.tolist(),
         "k": None if k is None else asked.size,
@@ -189,20 +197,8 @@ def certify(
         "network": asdict(network),
         "sampler": asdict(sampler),
     }
-    return Certificate(
-        bound=bound,
-        q=q,
-        kl=kl,
-        n=n,
-        queries=asked,
-        prior=prior,
-        posterior=posterior,
-        delta=delta,
-        method="constraints.certify",
-        settings=settings,
-        seed=seed,
-        version=__version__,
-    )
+    made = provenance("constraints.certify", settings, seed, assume)
+    return Certificate(bound, q, kl, n, asked, prior, posterior, delta, **made)
 
 
 def _empirical_risks(networks: Draws, x: Array, y: Array) -> Array:

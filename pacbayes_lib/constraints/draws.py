@@ -13,7 +13,7 @@ from pacbayes_lib.constraints.problems import examples, inputs, stream, widths
 
 SIGMA = 0.05
 NETWORK, SAMPLER = Network(), Sampler()
-_MOST_UNITS = 4 * 10**9  # Their weights take 48 GB, and a prediction twice as much again.
+_MOST_UNITS = 10**8  # Their weights take 1.2 GB, and a prediction twice as much again.
 _R_HAT_INPUTS = np.linspace(-2, 2, 21)
 
 

@@ -26,7 +26,7 @@ _TARGET_ACCEPTANCE, _FIRST_STEP = 0.9, 0.02
 class Sampler:
     """How much work Hamiltonian Monte Carlo does.
 
-    `chains` × `draws` may be at most 10⁶, and (`warmup` + `draws`) × `leaps` at most 10¹².
+    `chains` × `draws` may be at most 10⁶, and (`warmup` + `draws`) × `leaps` at most 10⁸.
 
     Attributes:
         chains: The number of chains.
@@ -48,9 +48,9 @@ class Sampler:
         if self.chains * self.draws > 10**6:
             size = self.chains * self.draws
             raise ValueError(f"chains × draws must be at most 10**6 to fit in memory, got {size}")
-        if (self.warmup + self.draws) * self.leaps > 10**12:
+        if (self.warmup + self.draws) * self.leaps > 10**8:
             raise ValueError(
-                "(warmup + draws) × leaps must be at most 10**12 for a run to finish, got "
+                "(warmup + draws) × leaps must be at most 10**8 for a run to finish, got "
                 f"({self.warmup:,} + {self.draws:,}) × {self.leaps:,}"
             )
 

@@ -21,7 +21,7 @@ class Network:
 
     .. math:: h_w(x) = \frac{A}{\sqrt H} \sum_{j=1}^H c_j \tanh\big(s\,(a_j x + b_j)\big)
 
-    H may be at most 10⁹, and H times a sampler's `chains` and `draws` at most 4 × 10⁹.
+    H may be at most 10⁵, and H times a sampler's `chains` and `draws` at most 10⁸.
 
     Attributes:
         hidden: The number H of hidden units.
@@ -34,7 +34,7 @@ class Network:
     amplitude: float = 1.5
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "hidden", check.single_count("hidden", self.hidden, 10**9))
+        object.__setattr__(self, "hidden", check.single_count("hidden", self.hidden, 10**5))
         for name in ("slope", "amplitude"):
             object.__setattr__(self, name, width(name, getattr(self, name)))
 

@@ -63,9 +63,9 @@ class Problem:
     def sample(self, n: int, seed: int) -> tuple[Array, Array]:
         """n inputs and their outputs. For one seed, a larger n adds to the same first points.
 
-        n may be at most 10¹¹.
+        n may be at most 10⁶.
         """
-        x = stream("inputs", seed).uniform(-EDGE, EDGE, check.single_count("n", n, 10**11))
+        x = stream("inputs", seed).uniform(-EDGE, EDGE, check.single_count("n", n, 10**6))
         return x, ask(self.oracle, x) + self.noise * stream("noise", seed).standard_normal(x.size)
 
     def risks(self, predict: Callable[[Array], ArrayLike]) -> Result:
@@ -84,13 +84,13 @@ class Problem:
 def sample_problems(count: int, seed: int = 0) -> list[Problem]:
     """Problems whose functions are those of ``meta.sample_tasks(count, seed=seed)``.
 
-    `count` may be at most 5 × 10⁸.
+    `count` may be at most 10⁶.
     """
 
     def series(coefficients: Array) -> Oracle:
         return lambda x: basis(inputs("x", x)) @ coefficients
 
-    functions = sample_functions(check.single_count("count", count, 5 * 10**8), seed, "tasks")
+    functions = sample_functions(check.single_count("count", count, 10**6), seed, "tasks")
     return [Problem(series(coefficients)) for coefficients in functions]
 
 

@@ -9,6 +9,6 @@ step, so there a NaN gives a NaN.
 """
 
 from pacbayes_lib.differentiable.gaussian import gaussian_gibbs_risk, gaussian_kl
-from pacbayes_lib.differentiable.inverse import comparator_inverse, kl_inverse
+from pacbayes_lib.differentiable.inverse import comparator_inverse, kl_inverse, maurer_bound
 
-__all__ = ["comparator_inverse", "gaussian_gibbs_risk", "gaussian_kl", "kl_inverse"]
+__all__ = ["comparator_inverse", "gaussian_gibbs_risk", "gaussian_kl", "kl_inverse", "maurer_bound"]

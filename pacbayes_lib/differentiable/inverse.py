@@ -2,6 +2,7 @@
 
 from __future__ import annotations  # The API page imports this with a stand-in for torch.
 
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -35,6 +36,28 @@ def kl_inverse(q: Tensor | float, c: Tensor | float) -> Tensor:
         check.non_negative("c", as_array(c))
     result: Tensor = KlInverse.apply(q, c)
     return result
+
+
+def maurer_bound(q: Tensor | float, kl: Tensor | float, n: int, delta: float) -> Tensor:
+    r"""Maurer's bound (Corollary 5.7), as the objective of your own training loop.
+
+    .. math:: \mathrm{kl}^{-1}\Big(q, \frac{\mathrm{KL} + \ln(2\sqrt n/\delta)}{n}\Big)
+
+    `q` is any smooth estimate in [0, 1] of the Gibbs risk, so the value is not a certificate:
+    `certify_posterior` gives one. The bound is nearly flat once KL is several times n, so start
+    the posterior at the prior.
+
+    >>> import torch
+    >>> from pacbayes_lib import differentiable
+    >>> differentiable.maurer_bound(torch.tensor(0.02), kl=1, n=30, delta=0.1)
+    tensor(0.2320)
+    """
+    n, delta = check.single_count("n", n), check.delta(delta)
+    q, kl = _broadcast(as_tensors(True, q=q, kl=kl))
+    if q.device.type == "cpu":  # A KL that is summed in float32 can fall just below zero.
+        check.require("kl", as_array(kl), as_array(kl) > -1e-3, "be zero or positive")
+    c = nudge((kl.double().clamp(min=0) + math.log(2 * n**0.5) - math.log(delta)) / n)
+    return kl_inverse(q, rounded_up(c, q.dtype))
 
 
 class KlInverse(torch.autograd.Function):

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
-from pacbayes_lib._accounting import SPREADS, DeltaShares
+from pacbayes_lib.certify.tabular.shares import SPREADS, risk_bound
 from pacbayes_lib.explorers._base import Explorer
 from pacbayes_lib.explorers._controls import Choice, Number
 from pacbayes_lib.plots.style import colour
@@ -28,13 +28,9 @@ _LEVERS = {
 }
 
 
-def _shares(n: int, delta: float, draws: int) -> DeltaShares:
-    return DeltaShares(n, delta, len(SPREADS), draws)
-
-
 def _bound(q: float, kl: float, n: int, delta: float, draws: int, model: str) -> float:
-    shares = _shares(n, delta, draws if model == "network" else 0)
-    return shares.bound(shares.q_bound(q), kl)
+    shares = risk_bound(n, delta, draws := draws if model == "network" else 0)
+    return shares.bound(shares.q_bound(q, draws), kl)
 
 
 class LeversExplorer(Explorer):
@@ -72,14 +68,14 @@ class LeversExplorer(Explorer):
 
     def _totals(self) -> list[float]:
         """The bound after each of the parts is added. Only the last is a certificate."""
-        q, exact = self.q, _shares(self.n, self.delta, 0)
+        q, exact = self.q, risk_bound(self.n, self.delta, 0)
         no_union_bound = np.min(pb.catoni_bound(q, 0, self.n, self.delta, exact.betas))
         whole = _bound(**self._parameters())
         return [q, float(no_union_bound), exact.bound(q, 0), exact.bound(q, self.kl), whole]
 
     def _data(self) -> dict[str, Any]:
-        shares = _shares(n=1, delta=0.5, draws=1)
-        return {"priors": shares.priors, "share": shares.monte_carlo / shares.delta}
+        shares = risk_bound(n=1, delta=0.5, draws=1)
+        return {"priors": len(SPREADS), "share": shares.monte_carlo / shares.ledger.delta}
 
     def _draw(self, figure: Figure) -> None:
         left, right = figure.subplots(1, 2)

@@ -28,14 +28,4 @@ __all__ = [
     "sweep",
     "train",
 ]
-__getattr__, __dir__ = lazy.attributes(
-    __name__,
-    {
-        "Learner": "learner",
-        "SweepResult": "sweeps",
-        "load": "loading",
-        "load_pretrained": "loading",
-        "sweep": "sweeps",
-        "train": "training",
-    },
-)
+__getattr__, __dir__ = lazy.attributes(__name__, "loading", "training", "sweeps")

@@ -4,7 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacbayes_lib._core.certificate import BaseCertificate, confidence, number, percentage
+from pacbayes_lib._core.certificate import (
+    BaseCertificate,
+    Statement,
+    confidence,
+    number,
+    percentage,
+)
 from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.rounding import round_up
 
@@ -33,7 +39,7 @@ class Certificate(BaseCertificate):
         mean = round_up(min(float(self.bound.mean()), 1))
         return f"<{len(self.bound):,} {kind} at delta = {self.delta:g}, mean bound {mean}>"
 
-    def _statement(self) -> tuple[str, list[tuple[str, str]]]:
+    def _statement(self) -> Statement:
         count, mean = len(self.bound), percentage(min(float(self.bound.mean()), 1))
         value = f"The mean bound of the {count:,} tasks" if count > 1 else "The bound"
         evidence = (

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from torch import Tensor
 
 import pacbayes_lib as pb
-from pacbayes_lib import _accounting as accounting
-from pacbayes_lib._core import check
+from pacbayes_lib._core import assumed, check
+from pacbayes_lib._core.certificate import provenance
 from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.files import as_path, replace_file
-from pacbayes_lib._core.version import __version__
+from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
+from pacbayes_lib._core.rounding import with_margin
 from pacbayes_lib.differentiable.gaussian import normal_cdf
 from pacbayes_lib.differentiable.tensors import as_array
 from pacbayes_lib.meta.certificate import Certificate
@@ -26,7 +27,7 @@ from pacbayes_lib.meta.storage import Record, check_replaceable
 from pacbayes_lib.tasks import GRID, Tasks, data_sets, inputs
 
 _NO_INPUTS = np.empty(0)
-_MOST_REFINEMENT_STEPS = 10**11
+_MOST_REFINEMENT_STEPS = 10**6
 
 
 class _Outputs(NamedTuple):
@@ -43,7 +44,8 @@ class Learner:
     points of a row are the prior set, so a row must be in the order drawn, or shuffled: never
     sorted. `delta` defaults to the one that it was trained for. `refine` is a number of steps in
     which each task's posterior minimises its own bound; a test-set learner may not take any.
-    It may be at most 10¹¹.
+    It may be at most 10⁶. A sorted row, or one whose points repeat, gets an `AssumptionError` in
+    place of a certificate. ``assume="repeats"`` allows inputs that repeat by nature.
 
     Attributes:
         objective: The name of the bound that it was trained for, as in `train`.
@@ -82,11 +84,16 @@ class Learner:
         )
 
     def certify(
-        self, x: ArrayLike, y: ArrayLike, delta: float | None = None, *, refine: int = 0
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        delta: float | None = None,
+        *,
+        refine: int = 0,
+        assume: assumed.Assume = None,
     ) -> Certificate:
         """Bound the true risk of the predictor that each data set gives."""
-        outputs = self._outputs(x, y, _NO_INPUTS, delta, refine)
-        return self._certificate("Learner.certify", outputs, delta, refine)
+        return self._certified("Learner.certify", x, y, _NO_INPUTS, delta, refine, assume)[0]
 
     def predict(
         self,
@@ -107,13 +114,21 @@ class Learner:
         """The same for a draw from the prior, which for a test-set learner is its classifier."""
         return self._outputs(x, y, x_new, None, 0).prior_predictions
 
-    def evaluate(self, tasks: Tasks, delta: float | None = None, *, refine: int = 0) -> Certificate:
+    def evaluate(
+        self,
+        tasks: Tasks,
+        delta: float | None = None,
+        *,
+        refine: int = 0,
+        assume: assumed.Assume = None,
+    ) -> Certificate:
         """Certify tasks from `sample_tasks`, and add the `true_risk` of each predictor."""
         if not isinstance(tasks, Tasks):
             raise ValueError(f"tasks must come from sample_tasks, got {tasks!r:.80}")
-        outputs = self._outputs(tasks.x, tasks.y, GRID, delta, refine)
-        errors = np.abs((tasks.labels(GRID) > 0) - outputs.predictions)
-        certificate = self._certificate("Learner.evaluate", outputs, delta, refine)
+        certificate, predictions = self._certified(
+            "Learner.evaluate", tasks.x, tasks.y, GRID, delta, refine, assume
+        )
+        errors = np.abs((tasks.labels(GRID) > 0) - predictions)
         return replace(certificate, true_risk=errors.mean(1))
 
     def save(self, path: str | PathLike[str]) -> None:
@@ -125,40 +140,38 @@ class Learner:
         check_replaceable(as_path(path), self._record)
         replace_file(as_path(path), self._record.to_bytes())
 
-    def _delta(self, delta: float | None) -> float:
-        given = self._record.design.delta if delta is None else delta
-        return check.delta(given)
-
-    def _certificate(
-        self, method: str, outputs: _Outputs, delta: float | None, refine: int
-    ) -> Certificate:
-        design, q, kl, delta = self._record.design, outputs.q, outputs.kl, self._delta(delta)
-        n = design.n - design.split
+    def _certified(
+        self,
+        method: str,
+        x: ArrayLike,
+        y: ArrayLike,
+        x_new: Array,
+        delta: float | None,
+        refine: int,
+        assume: assumed.Assume,
+    ) -> tuple[Certificate, Array]:
+        assume, delta = assumed.names(assume), check.delta(self.delta if delta is None else delta)
+        assumed.check_samples(*data_sets(x, y, self.n), self.n_prior, assume)
+        q, kl, predictions, _ = self._outputs(x, y, x_new, delta, refine)
+        n, share = self.n - self.n_prior, Ledger(delta).spend(ONE_BOUND)
         if isinstance(self._model, PacBayesModel):
-            q, kl = accounting.with_margin(q, kl)
-            bound = self._model.objective.report(q, kl, delta)
-        elif design.objective == "chernoff":
-            bound = pb.chernoff_bound(q, n, delta)
+            q, kl = with_margin(q, kl)
+            bound = self._model.objective.report(q, kl, share)
+        elif self.objective == "chernoff":
+            bound = pb.chernoff_bound(q, n, share)
         else:
-            bound = pb.binomial_tail_bound(np.rint(q * n), n, delta)
-        settings = {
-            "objective": design.objective,
-            "model": design.model,
-            "prior_fraction": design.prior_fraction,
-            "beta": self.beta,
-            "refine": int(refine),
-        }
-        proved = design.objective != "conjectured"
-        return Certificate(
-            bound, q, kl, n, delta, proved, method=method, settings=settings, version=__version__
-        )
+            bound = pb.binomial_tail_bound(np.rint(q * n), n, share)
+        names = ("objective", "model", "prior_fraction", "beta")
+        settings = {name: getattr(self, name) for name in names} | {"refine": int(refine)}
+        made = provenance(method, settings, None, assume)
+        proved = self.objective != "conjectured"
+        return Certificate(bound, q, kl, n, delta, proved, **made), predictions
 
     def _outputs(
         self, x: ArrayLike, y: ArrayLike, x_new: ArrayLike, delta: float | None, refine: int
     ) -> _Outputs:
-        model, delta = self._model, self._delta(delta)
+        model, delta = self._model, check.delta(self.delta if delta is None else delta)
         x, y = data_sets(x, y, model.design.n)
-        accounting.warn_if_dependent(x, model.split, stacklevel=4)
         blocks = self._blocks(x, y, inputs("x_new", x_new, len(x)))
         steps = check.single("refine", check.non_negative("refine", refine))
         if not steps.is_integer() or isinstance(refine, bool):

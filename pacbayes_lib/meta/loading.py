@@ -3,8 +3,8 @@
 from dataclasses import replace
 from os import PathLike
 
+from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path
-from pacbayes_lib.meta.devices import resolve
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.models import Design
 from pacbayes_lib.meta.storage import read

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from pacbayes_lib import _accounting as accounting
-from pacbayes_lib._core import check
+from pacbayes_lib._core import check, splits
 from pacbayes_lib.meta.gaussians import Marginals, Prior, Sites, condition
 from pacbayes_lib.meta.networks import MODELS
 from pacbayes_lib.meta.objectives import PAC_BAYES, TEST_SET
@@ -32,13 +31,13 @@ class Design:
         check.one_of("objective", self.objective, [*PAC_BAYES, *TEST_SET])
         check.one_of("model", self.model, MODELS)
         n = check.single_count("n", self.n, most=LARGEST_N)
-        accounting.prior_size(n, self.prior_fraction)
+        splits.prior_size(n, self.prior_fraction)
         delta = check.delta(self.delta)
         vars(self).update(n=n, prior_fraction=float(self.prior_fraction), delta=delta)
 
     @property
     def split(self) -> int:
-        return accounting.prior_size(self.n, self.prior_fraction)
+        return splits.prior_size(self.n, self.prior_fraction)
 
 
 class Model(nn.Module):

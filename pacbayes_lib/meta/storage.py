@@ -6,8 +6,6 @@ file has the sections `weights` and `history`; a checkpoint adds `optimiser`, an
 
 from __future__ import annotations  # The API page imports this with a stand-in for torch.
 
-import io
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -17,10 +15,10 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from pacbayes_lib._core.files import read_arrays
+from pacbayes_lib._core.files import Format, OtherFormat
 from pacbayes_lib.meta.models import Design, HoldoutModel, PacBayesModel, build
 
-FORMAT_VERSION = 1
+FORMAT = Format("weights file", version=1)
 Section = dict[str, NDArray[Any]]
 
 
@@ -32,14 +30,12 @@ class Record:
 
     def to_bytes(self) -> bytes:
         header = {"design": asdict(self.design), "training": self.training}
-        arrays: dict[str, Any] = {
+        arrays = {
             f"{section}/{name}": array
             for section, contents in self.sections.items()
             for name, array in contents.items()
         }
-        file = io.BytesIO()
-        np.savez(file, header=json.dumps({"format_version": FORMAT_VERSION} | header), **arrays)
-        return file.getvalue()
+        return FORMAT.to_bytes(header, arrays)
 
     def tensors(self, section: str) -> dict[str, Tensor]:
         return {name: torch.tensor(array) for name, array in self.sections[section].items()}
@@ -55,27 +51,22 @@ def section(tensors: dict[str, Tensor]) -> Section:
 
 
 def read(path: Path) -> Record:
-    arrays = read_arrays(path)
+    header, arrays = FORMAT.read(path)
     try:
-        header = json.loads(str(arrays.pop("header")))
-        version = header["format_version"]
-        if version <= FORMAT_VERSION:
-            return _checked(header, arrays)
+        return _checked(header, arrays)
     except (KeyError, TypeError, ValueError, RuntimeError) as error:
         cause = f"it has no {error}" if isinstance(error, KeyError) else error
         raise ValueError(f"{path} is not a usable weights file: {cause}") from None
-    raise ValueError(f"{path} has format version {version}: upgrade pacbayes_lib to read it")
 
 
 def check_replaceable(path: Path, record: Record) -> None:
     """Refuse to let `record` replace a weights file that may hold more than it does."""
     try:
-        arrays = read_arrays(path)
-        newer = json.loads(str(arrays.pop("header")))["format_version"] > FORMAT_VERSION
-    except (FileNotFoundError, KeyError, TypeError, ValueError):
+        arrays = FORMAT.read(path)[1]
+    except OtherFormat as error:
+        raise FileExistsError(f"{error}. Save under another name.") from None
+    except (FileNotFoundError, ValueError):
         return  # There is no weights file to lose.
-    if newer:
-        raise FileExistsError(f"{path} is in a newer format: save under another name")
     if extra := {key.partition("/")[0] for key in arrays} - record.sections.keys():
         raise FileExistsError(f"{path} also holds {extra.pop()}: save under another name")
 

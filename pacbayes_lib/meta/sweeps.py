@@ -14,9 +14,9 @@ from typing import Any
 import torch
 
 from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path
 from pacbayes_lib._core.jobs import local_processes, run_missing
-from pacbayes_lib.meta.devices import resolve
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.objectives import PAC_BAYES
 from pacbayes_lib.meta.storage import read

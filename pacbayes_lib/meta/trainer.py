@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from pacbayes_lib import tasks
-from pacbayes_lib.meta.devices import GraphedStep
+from pacbayes_lib.meta.graphs import GraphedStep
 from pacbayes_lib.meta.models import Model
 
 _MAX_GRADIENT_NORM = 1.0

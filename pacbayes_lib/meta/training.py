@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from tqdm.auto import tqdm
 
 from pacbayes_lib._core import check
-from pacbayes_lib._core.files import as_path, replace_file
-from pacbayes_lib.meta.devices import hardware, resolve
+from pacbayes_lib._core.devices import resolve
+from pacbayes_lib._core.files import as_path, environment, replace_file
+from pacbayes_lib._core.progress import bar
 from pacbayes_lib.meta.learner import Learner
 from pacbayes_lib.meta.models import Design, build
 from pacbayes_lib.meta.storage import Record, read, section
@@ -25,7 +25,7 @@ PRESETS = {"smoke": 1_280, "reduced": 96_000, "paper": 800_000}  # tasks
 _FUNCTIONS = 80_000
 _CPU_BATCH, _GPU_BATCH = 32, 256
 _FEWEST_GPU_STEPS = 3000  # A batch grows only while it leaves this many steps.
-_MOST_TASKS, _LARGEST_BATCH = 10**13, 10**9
+_MOST_TASKS, _LARGEST_BATCH = 10**9, 8192
 
 
 class Plan(NamedTuple):
@@ -84,8 +84,8 @@ def train(
         model: ``"cnn"`` or ``"mlp"``, the kind of neural process.
         preset: ``"smoke"`` (seconds), ``"reduced"`` (about a minute on a CPU) or ``"paper"`` (ten
             passes over 80,000 functions, with new inputs on each pass).
-        tasks: The number of data sets to train on, in place of the preset's. At most 10¹³.
-        batch_size: By default 32, and on a GPU up to 256 for long runs. At most 10⁹.
+        tasks: The number of data sets to train on, in place of the preset's. At most 10⁹.
+        batch_size: By default 32, and on a GPU up to 256 for long runs. At most 8,192.
         seed: Fixes the result on a given device and number of threads.
         device: ``"auto"`` takes CUDA if there is one. Or ``"cpu"``, ``"cuda"`` or ``"cuda:1"``.
         checkpoint: A file that is replaced every 100 steps or sooner. The same call resumes from
@@ -127,9 +127,11 @@ def run(plan: Plan, device: torch.device, checkpoint: Path | None, progress: boo
     trainer = Trainer(record.model() if record else build(plan.design, plan.seed), schedule, device)
     if record:
         trainer.load_optimiser_state(record.tensors("optimiser"))
-    machine, stride = hardware(device), min(100, -(-schedule.steps // 10))
+    name = torch.cuda.get_device_name(device) if device.type == "cuda" else "cpu"
+    machine = {"device": name, "threads": torch.get_num_threads()} | environment()
+    stride = min(100, -(-schedule.steps // 10))
 
-    with tqdm(total=schedule.steps, initial=done, unit="step", disable=not progress) as bar:
+    with bar(None, schedule.steps, progress, initial=done, unit="step") as shown:
         while True:
             steps = range(done, min(done + stride, schedule.steps))
             total = torch.zeros((), dtype=torch.float32, device=device)
@@ -155,8 +157,8 @@ def run(plan: Plan, device: torch.device, checkpoint: Path | None, progress: boo
             record = Record(plan.design, training, sections)
             if checkpoint:
                 replace_file(checkpoint, record.to_bytes())
-            bar.set_postfix(loss=f"{history[-1]:.4f}", refresh=False)
-            bar.update(len(steps))
+            shown.set_postfix(loss=f"{history[-1]:.4f}", refresh=False)
+            shown.update(len(steps))
             if done == schedule.steps:
                 return record
 

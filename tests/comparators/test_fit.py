@@ -147,7 +147,7 @@ def test_progress_shows_unless_it_is_turned_off(family, capsys):
         ({"weights": [1, -1]}, r"weights\[1\] = -1"),
         ({"weights": [1, np.inf]}, r"weights\[1\] = inf"),
         ({"weights": [0, 0]}, "weights must not all be zero"),
-        ({"family": "lines"}, "family must be 'planes' or 'network'"),
+        ({"family": "lines"}, "family must be one of planes, network"),
         ({"n": 1001}, "n must be at most 1000"),
         ({"n": [30, 60]}, "n must be a single number"),
         ({"delta": 1}, "delta = 1"),

@@ -9,6 +9,7 @@ from scipy import stats
 
 import pacbayes_lib as pb
 from pacbayes_lib import constraints
+from pacbayes_lib.certify import AssumptionError
 from pacbayes_lib.constraints import MixingWarning, Network, Problem, Sampler, certify, loss
 from pacbayes_lib.constraints.problems import stream
 from pacbayes_lib.constraints.strategies import STRATEGIES, PriorSources, place
@@ -155,8 +156,16 @@ def test_every_strategy_places_k_different_queries_in_range(name, k):
     assert np.unique(queries).size == k and np.all(abs(queries) <= 2)
 
 
-def test_a_sorted_sample_with_a_split_draws_a_warning():
-    with pytest.warns(UserWarning, match="x is sorted"):
+def test_copied_points_are_refused_and_inputs_that_recur_with_new_noise_are_not():
+    copied = {"x": np.tile(X, 2), "y": np.tile(Y, 2)}
+    with pytest.raises(AssumptionError, match='repeat an earlier one.*assume="repeats"'):
+        quick(**copied)
+    assert quick(**copied, assume="repeats").assume == ("repeats",)
+    assert quick(x=np.rint(X)).ledger == {"the one bound": 0.1}
+
+
+def test_a_sorted_sample_with_a_split_is_refused():
+    with pytest.raises(AssumptionError, match="x is sorted"):
         certify(np.sort(X), Y[X.argsort()], PROBLEM.oracle, prior_fraction=0.1)
 
 
@@ -200,7 +209,7 @@ def test_the_explorers_divergence_is_that_between_two_gaussians():
     [
         ({"oracle": math.sin, "queries": [0, 1]}, "pass np.vectorize"),
         ({"oracle": lambda x: 1 if x > 0 else 0, "queries": [0, 1]}, "^oracle .*pass np.vectorize"),
-        ({"network": Network(10**6), "sampler": Sampler()}, "hidden × chains × draws must be"),
+        ({"network": Network(10**5), "sampler": Sampler()}, "hidden × chains × draws must be"),
         ({"queries": "poisson_disc", "k": 10, "radius": 0.5}, "room for 9 queries"),
         ({"queries": "poisson_disc", "k": 2, "radius": 0}, "radius must be positive"),
         ({"queries": "uniform", "k": 2, "radius": 1}, "radius is only for"),

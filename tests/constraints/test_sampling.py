@@ -149,7 +149,7 @@ def test_a_problem_has_a_tasks_function_and_its_risks_are_mean_losses():
         (lambda: Sampler(warmup=10**12), r"\(warmup \+ draws\) × leaps must be at most"),
         (lambda: Sampler(leaps=10**12), "leaps must be at most"),
         (lambda: Network(10**12), "hidden must be at most"),
-        (lambda: sample_networks(network=Network(10**6)), "hidden × chains × draws must be"),
+        (lambda: sample_networks(network=Network(10**5)), "hidden × chains × draws must be"),
         (lambda: sample_problems(10**9), "count must be at most"),
         (lambda: Problem(np.sin).sample(10**12, 0), "n must be at most"),
         (lambda: Network(slope=np.nan), "slope must be positive"),

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from pacbayes_lib import differentiable, meta
-from pacbayes_lib.meta.devices import deterministic_convolutions
+from pacbayes_lib._core.devices import deterministic_convolutions
 from pacbayes_lib.meta.models import Design, build
 from pacbayes_lib.meta.trainer import Schedule, Trainer
 

@@ -6,6 +6,7 @@ import torch
 
 import pacbayes_lib as pb
 from pacbayes_lib import meta
+from pacbayes_lib.certify import AssumptionError
 from pacbayes_lib.meta.loading import PRETRAINED
 from pacbayes_lib.tasks import GRID
 
@@ -112,8 +113,10 @@ def test_a_risk_set_that_repeats_the_prior_set_is_caught_under_covering():
     tasks = meta.sample_tasks(1000, 30, seed=7)
     again = np.arange(30) % 6
     leaky = meta.Tasks(tasks.x[:, again], tasks.y[:, again], tasks.coefficients)
-    with pytest.warns(UserWarning, match="24 of the 30 inputs"):
-        c = meta.load_pretrained("binomial").evaluate(leaky)
+    with pytest.raises(AssumptionError, match="24 of the 30 points"):
+        meta.load_pretrained("binomial").evaluate(leaky)
+    c = meta.load_pretrained("binomial").evaluate(leaky, assume="repeats")
+    assert c.to_dict()["assume"] == ["repeats"] and 'assume="repeats"' in str(c)
     assert np.mean(c.true_risk > c.bound) > 0.3
 
 
@@ -129,8 +132,9 @@ def test_lists_views_and_degenerate_data_are_taken_and_left_unchanged(trained):
     bound = trained().certify(x, y).bound
     assert np.array_equal(trained().certify(x.tolist(), y.astype(int).tolist()).bound, bound)
     assert np.array_equal(x, kept)
-    with pytest.warns(UserWarning, match="repeat"):
-        assert 0 < trained().certify(np.full((1, 30), 2), y[:1], refine=5).bound[0] <= 1
+    assert (
+        0 < trained().certify(np.full((1, 30), 2), y[:1], refine=5, assume="repeats").bound[0] <= 1
+    )
 
 
 def changed(array, value):
@@ -172,10 +176,13 @@ def test_a_learners_settings_cannot_be_changed_in_vain(trained):
         trained().delta = 0.01
 
 
-def test_a_sorted_row_draws_a_warning(trained):
-    with pytest.warns(UserWarning, match="x is sorted") as caught:
-        trained().certify(np.sort(TASKS.x), TASKS.y)
-    assert caught[0].filename == __file__
+@pytest.mark.parametrize("by", ["x", "y"])
+def test_a_sorted_row_is_refused_unless_there_is_no_split(trained, by):
+    order = getattr(TASKS, by).argsort()
+    x, y = (np.take_along_axis(part, order, 1) for part in (TASKS.x, TASKS.y))
+    with pytest.raises(AssumptionError, match=f"{by} is sorted.*Shuffle"):
+        trained().certify(x, y)
+    assert len(trained("catoni", 0).certify(x, y).bound) == len(x)
 
 
 def test_a_test_set_learner_refuses_to_refine(trained):
@@ -184,13 +191,10 @@ def test_a_test_set_learner_refuses_to_refine(trained):
 
 
 @pytest.mark.parametrize("fraction", [0, 0.4])
-def test_ten_points_three_times_each_draw_a_warning(trained, fraction, recwarn):
+def test_ten_points_three_times_each_are_refused(trained, fraction):
     learner, order = trained("catoni", fraction), np.random.default_rng(0).permutation(30) % 10
-    learner.certify(TASKS.x, TASKS.y)
-    assert not [warning for warning in recwarn if "repeat" in str(warning.message)]
-    with pytest.warns(UserWarning, match="20 of the 30 inputs of a sample in x repeat") as caught:
+    with pytest.raises(AssumptionError, match=r'20 of the 30 points.*drop.*assume="repeats"'):
         learner.certify(TASKS.x[:, order], TASKS.y[:, order])
-    assert caught[0].filename == __file__
 
 
 @pytest.mark.parametrize("mode", [torch.no_grad, torch.inference_mode])

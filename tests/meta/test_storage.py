@@ -45,7 +45,7 @@ def test_saving_spares_a_checkpoint_and_a_read_only_file_and_follows_a_link(trai
 
 
 @pytest.mark.parametrize(
-    ("version", "message"), [(2, "in a newer format"), (1, "also holds optimiser")]
+    ("version", "message"), [(2, "format version 2"), (1, "also holds optimiser")]
 )
 def test_saving_spares_a_checkpoint_that_it_cannot_read(trained, version, message, tmp_path):
     path, header = tmp_path / "run.npz", json.dumps({"format_version": version})
@@ -84,7 +84,7 @@ def test_a_cut_off_file_is_named(trained, kept, tmp_path):
     ("change", "message"),
     [
         ({"header": json.dumps({"format_version": 2})}, "format version 2: upgrade pacbayes_lib"),
-        ({"header": None}, "not a usable weights file: it has no 'header'"),
+        ({"header": None}, "not a weights file: it has no 'header'"),
         ({"header": np.array([{}])}, "Object arrays cannot be loaded"),
         ({"weights/objective.log_beta": None}, "objective.log_beta"),
         ({"weights/objective.log_beta": [np.nan]}, "log_beta is not finite"),

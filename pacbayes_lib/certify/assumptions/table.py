@@ -1,0 +1,174 @@
+"""What the checks need to know of X: its identifiers, its dates, and which rows are equal."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy import sparse
+
+from pacbayes_lib._core import check
+from pacbayes_lib._core.splits import Rows
+from pacbayes_lib.certify import tables
+
+Keys = NDArray[np.uint64]
+_CELLS_AT_A_TIME, MOST_DENSE_CELLS = 2**15, 2 * 10**7
+_SAMPLE, _MOST_COLUMNS = 2000, 256
+_DATE = re.compile(r"\d{4}-\d\d(?:$|-\d\d|/)")
+_IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row|timestamp))|.*[a-z]I[dD]")
+
+
+class Table:
+    """X as a frame. `keys` are equal for rows that differ only in identifiers and dates."""
+
+    def __init__(self, X: Any, rng: np.random.Generator) -> None:
+        if sparse.issparse(X):  # A large one is reduced to a column that equal rows share.
+            small = X.shape[0] * X.shape[1] <= MOST_DENSE_CELLS
+            table = tables.frame(X.toarray() if small else X.tocsr() @ rng.random(X.shape[1]))
+        else:
+            table = tables.frame(X)
+        plain = not sparse.issparse(X) and len(getattr(X, "shape", ())) <= 2
+        self.identifiers = _identifiers(table) if plain else []
+        self.names = list(table.columns)
+        dated = [i for i, kind in enumerate(table.dtypes) if _are_dates(kind, table, i)]
+        self.dates = {f"column {self.names[i]!r}": table.iloc[:, i] for i in dated}
+        for level in map(table.index.get_level_values, range(table.index.nlevels)):
+            if _are_dates(level.dtype, level[:64].to_frame(), 0):
+                self.dates["the index"] = level
+        left_out = sorted({*self.identifiers, *dated})
+        if 0 < len(left_out) < table.shape[1]:
+            table = table.iloc[:, np.delete(np.arange(table.shape[1]), left_out)]
+        self.keys = hashes(table)
+
+        # A few hundred columns are enough to show that two rows are close.
+        table = table.iloc[:, np.sort(rng.permutation(table.shape[1])[:_MOST_COLUMNS])]
+        some = rng.choice(len(table), min(len(table), _SAMPLE), replace=False)
+        self._sample = table.iloc[some[np.unique(self.keys[some], return_index=True)[1]]]
+        self._table = table
+
+    def repeats_by_nature(self) -> bool:
+        return _coarse(self._sample)
+
+    def ranks(self, rows: Rows) -> pd.DataFrame:
+        return self._table.iloc[rows].rank(numeric_only=True)
+
+    def measurements(self) -> tuple[NDArray[Any], NDArray[Any]] | None:
+        """The columns of numbers in which rows can be near each other, and a scale for each."""
+        sample = self._sample.select_dtypes(["number", "bool"], exclude="timedelta")
+        varied = sample.nunique().to_numpy()
+        kept = varied > (20 if varied.max(initial=0) > 20 else 1)
+        if not kept.any() or _coarse(sample.loc[:, kept]):
+            return None
+        spread = _floats(sample.loc[:, kept]).std(0)
+        numbers = self._table.select_dtypes(["number", "bool"], exclude="timedelta")
+        numbers = numbers if kept.all() else numbers.loc[:, kept]
+        # Dividing by its own spread would magnify the noise in a column that hardly varies.
+        return _floats(numbers), np.maximum(spread, np.quantile(spread, 0.5, method="lower"))
+
+
+def _floats(numbers: pd.DataFrame) -> NDArray[Any]:
+    values = numbers.to_numpy(np.float64, na_value=np.nan)
+    usable = values.min() > -1e150 and values.max() < 1e150
+    return values if usable else np.nan_to_num(values.clip(-1e150, 1e150))
+
+
+def _coarse(rows: pd.DataFrame) -> bool:
+    """Whether these rows are made of so few values that independent draws could be equal."""
+    entropy = 0.0
+    for _, column in rows.items():
+        shares = pd.Series(_keys(column)).value_counts(normalize=True).to_numpy()
+        if len(shares) > 0.9 * len(rows) and _too_exact_to_recur(column.dropna().iloc[:64]):
+            return False
+        entropy -= np.log(shares @ shares)
+    return bool(entropy <= 3 * np.log(len(rows) + 1))
+
+
+def _too_exact_to_recur(column: pd.Series) -> bool:
+    """Numbers that were not rounded, or long texts, images and the like."""
+    lengths = [len(x if isinstance(x, str) else str(x)) for x in column.to_numpy()]
+    if column.dtype.kind == "f":
+        return bool(np.mean([len(f"{x:.7g}".strip("-0.")) for x in column] or 0) > 6)
+    return bool(np.mean(lengths or 0) > 30)
+
+
+def _are_dates(kind: Any, table: pd.DataFrame, place: int) -> bool:
+    if kind.kind in "biufc":
+        return False
+    top = table.iloc[:64, place].dropna()
+    return kind.kind == "M" or (len(top) > 0 and all(_DATE.match(str(x)) for x in top))
+
+
+def _identifiers(table: pd.DataFrame) -> list[int]:
+    """Columns with a different value in each row, which their name or their values give away."""
+    named = [i for i, name in enumerate(table.columns) if _IDENTIFIER.fullmatch(str(name))]
+    numeric = np.flatnonzero([kind.kind in "iuf" for kind in table.dtypes])
+    top = table.iloc[:64, numeric].to_numpy(np.float64, na_value=np.nan)
+    with np.errstate(invalid="ignore", over="ignore"):
+        steps = np.diff(top, axis=0)
+        even = np.isclose(steps, steps[0], 1e-3, 0).all(0) & (table.shape[1] > 1)
+        possible = (np.all(top == np.rint(top), 0) | even) & np.diff(np.sort(top, 0), 1, 0).all(0)
+    counted = [i for i in numeric[possible].tolist() if _counts_the_rows(table.iloc[:, i])]
+    return sorted({*counted, *(i for i in named if pd.Index(_keys(table.iloc[:, i])).is_unique)})
+
+
+def _counts_the_rows(column: pd.Series) -> bool:
+    """Whether the values are so dense on their grid that independent draws would have had a tie."""
+    with np.errstate(invalid="ignore", over="ignore"):
+        gaps = np.diff(np.sort(column.to_numpy(np.float64, na_value=np.nan)))
+        step = gaps.min() if np.allclose(np.median(gaps), gaps.min(), 1e-3, 0) else 1
+        return bool(gaps.min() > 0 and len(column) * step >= min(20, len(column)) * gaps.mean())
+
+
+def _keys(column: pd.Series) -> Keys:
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
+        column = pd.Series([_contents(cell) for cell in column])
+    return np.asarray(pd.util.hash_pandas_object(column, index=False))
+
+
+def _contents(cell: Any) -> int:
+    """Equal for equal cells. The text of a long array would leave out its middle."""
+    if hasattr(cell, "__array__") or hasattr(cell, "__array_interface__"):
+        cell = np.asarray(check.untracked(cell))
+        return hash((cell.shape, cell.tobytes()))
+    return hash(tuple(map(_contents, cell)) if isinstance(cell, list | tuple) else repr(cell))
+
+
+def hashes(table: pd.DataFrame) -> Keys:
+    """A 64-bit number for each row, which equal rows share."""
+    keys, factors = np.zeros(len(table), np.uint64), np.random.default_rng(0)
+    for _, column in table.select_dtypes(exclude=["integer", "floating", "bool"]).items():
+        keys += _keys(column) * (factors.integers(2**64, dtype=np.uint64) | 1)
+    # pandas would take a column at a time, which is several times slower for a long or wide array.
+    numbers = table.select_dtypes(["integer", "floating", "bool"])
+    one_type = len(set(numbers.dtypes)) == 1 and isinstance(numbers.dtypes.iloc[0], np.dtype)
+    cells = numbers.to_numpy() if one_type else numbers.to_numpy(np.float64, na_value=np.nan)
+    odd = factors.integers(2**64, size=cells.shape[1], dtype=np.uint64) | 1
+    step = max(_CELLS_AT_A_TIME // max(cells.shape[1], 1), 1)
+    for first in range(0, len(cells), step):
+        block = cells[first : first + step].astype(np.float64, copy=False)
+        keys[first : first + step] += pd.util.hash_array(block.ravel()).reshape(block.shape) @ odd
+    return keys
+
+
+def count_repeats(keys: Keys) -> int:
+    # On millions of keys, sorting is several times faster than a hash table.
+    return int(np.count_nonzero(np.diff(np.sort(keys)) == 0))
+
+
+def scrambled(X: Any, rows: Rows, others: Rows, places: list[int]) -> Any:
+    """Some rows of X, with the columns at `places` taken from `others`."""
+    ours, theirs = tables.take(X, rows), tables.take(X, others)
+    if isinstance(ours, pd.DataFrame):
+        for place in places:
+            ours.isetitem(place, theirs.iloc[:, place].array)
+    elif hasattr(ours, "with_columns"):
+        return ours.with_columns(theirs[:, places])
+    elif np.ndim(ours[:1]) == 1:
+        return theirs
+    elif isinstance(ours, list):
+        pairs = zip(ours, theirs, strict=True)
+        return [[(b if i in places else a)[i] for i in range(len(a))] for a, b in pairs]
+    else:
+        ours[:, places] = theirs[:, places]
+    return ours

@@ -1,0 +1,1 @@
+"""`certify_holdout`: a test-set bound for any model."""

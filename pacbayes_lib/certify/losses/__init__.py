@@ -1,0 +1,1 @@
+"""`certify_losses`: from losses to a bound. Every test-set bound of `certify/` ends here."""

@@ -1,0 +1,189 @@
+"""Checks that a module's answer for a row depends on that row and on the drawn weights alone.
+
+A bound is about one row at a time, and the KL counts only the trainable weights. These checks catch
+mistakes. They cannot prove anything about arbitrary code.
+"""
+
+from __future__ import annotations  # The API page imports this with a stand-in for torch.
+
+import warnings
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from pacbayes_lib._core.assumed import refusal
+from pacbayes_lib.certify.network import modules
+from pacbayes_lib.certify.network.gaussian import ROWS_AT_A_TIME, FlatModule, Gaussian, random_rows
+from pacbayes_lib.certify.network.modules import batch_for, called, copy_of
+
+_PROBE_ROWS = 7
+
+
+def takes_indices(module: nn.Module, x: Tensor) -> bool:
+    """Whether `x` has whole numbers that the module needs as such, as an embedding does."""
+    if x.is_floating_point():
+        return False
+    trial, rows = modules.for_trials(module, x), x[:_PROBE_ROWS]
+    as_indices, as_reals = (modules.runs(copy_of(trial), x) for x in (rows.long(), rows.float()))
+    return as_indices if as_indices != as_reals else _has_embedding(module)
+
+
+def _has_embedding(module: nn.Module) -> bool:
+    return any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in module.modules())
+
+
+def refuse_reentrant_checkpoints(module: nn.Module, x: Tensor, training: bool) -> None:
+    """Torch only warns that the layers in one may get no gradient."""
+    (trial := modules.for_trials(module, x)).train(training)
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        modules.runs(trial, x[:_PROBE_ROWS])
+    if any("None of the inputs have requires_grad" in str(one.message) for one in caught):
+        raise ValueError(
+            "the module uses reentrant checkpointing, in which layers can silently fail to train. "
+            "Pass use_reentrant=False to checkpoint."
+        )
+
+
+def try_out(module: nn.Module, x: Tensor, rng: torch.Generator) -> int:
+    """Run every check on copies, before any training. Returns the number of classes."""
+    classes = _count_classes(module, x)
+    network = FlatModule(copy_of(module))
+    noisy = network.around_centre(0.3)
+    require_separate_rows(network, noisy, x, rng)
+
+    # A copy that has seen other rows and other weights must answer as a new one does.
+    new, batch = FlatModule(copy_of(module)), x[-_PROBE_ROWS:]
+    network.set_weights(noisy.deviation * new.draw(noisy, rng))
+    if culprit := _first_difference(_trace(network, batch), _trace(new, batch)):
+        raise refusal(
+            f"{culprit} remembers the first rows or weights that it is called with. That could "
+            "carry the rows past the KL, or hide the draws.",
+            "Remove its cache, or if it sets itself up from its first batch, call it once on other "
+            "data.",
+        )
+
+    scores = network.module(batch_for(network.centre, batch))
+    gradients = scores.requires_grad and torch.autograd.grad(
+        scores.sum(), network.tensors, allow_unused=True
+    )
+    if not gradients or all(gradient is None for gradient in gradients):
+        raise ValueError(
+            "the module has nothing to train: its scores have no gradient in any trainable "
+            "parameter. Look for detach(), no_grad() or argmax() in its forward, or for a lambda "
+            "that refers to the module, which a copy would not follow."
+        )
+    return classes
+
+
+def _count_classes(module: nn.Module, x: Tensor) -> int:
+    """How many scores the module gives for a row."""
+    batches, trial = [x[:_PROBE_ROWS], x[:1]], FlatModule(modules.for_trials(module, x))
+    if x.dtype == torch.long or _has_embedding(module):  # Any index could be out of range.
+        table = x.reshape(len(x), -1).view(torch.uint8 if x.dtype == torch.bool else x.dtype)
+        batches += x[torch.cat([table.argmin(0), table.argmax(0)]).unique()].split(ROWS_AT_A_TIME)
+    for batch in (batch_for(trial.centre, rows) for rows in batches):
+        try:
+            with torch.no_grad():
+                scores = trial.module(batch)
+        except Exception as error:  # The module's own code can raise anything.
+            raise ValueError(
+                f"the module fails on rows of X with shape {tuple(batch.shape)} and type "
+                f"{batch.dtype}. Check their shape and values. The module's error was: {error}"
+            ) from error
+        shape = tuple(scores.shape) if isinstance(scores, Tensor) else ()
+        if len(shape) != 2 or shape[0] != len(batch) or shape[1] < 2:
+            got = f"shape {shape}" if shape else f"a {type(scores).__name__}"
+            raise ValueError(
+                f"the module must give one tensor with a score for each class, of shape "
+                f"({len(batch)}, classes) for a batch of {len(batch)}, got {got}. For two classes, "
+                "give it two outputs."
+            )
+    return int(shape[1])
+
+
+def require_separate_rows(
+    network: FlatModule, gaussian: Gaussian, x: Tensor, rng: torch.Generator
+) -> None:
+    """Refuse a module that keeps state, is random, or lets a batch's rows affect each other."""
+    network.draw(gaussian, rng)
+    rows = x[random_rows(x, ROWS_AT_A_TIME, rng)]
+    batch, before = rows[:_PROBE_ROWS], state(network.module)
+    first = _trace(network, batch)
+    # The same row in the same place, among other rows; and then in another place.
+    others = _trace(network, torch.cat([batch[:1], rows[1 - _PROBE_ROWS :]]))
+    moved = _trace(network, batch.roll(1, 0))
+    again = _trace(network, batch)
+    for name, tensor in state(network.module).items():
+        if name not in before or not same(tensor, before[name], tolerance=0):
+            raise refusal(
+                f"the module changes {name!r} when it predicts, even in evaluation mode. That "
+                "could carry the rows past the KL.",
+                "Remove that layer, or stop its updates.",
+            )
+    if culprit := _first_difference(first, again):
+        raise refusal(
+            f"{culprit} gives different answers to the same rows in evaluation mode, so it is "
+            "random or keeps a state.",
+            "For dropout, use nn.Dropout, which eval() turns off.",
+        )
+    culprit = _first_difference(first, others, 0, 0) or _first_difference(first, moved, 0, 1)
+    # The predictor takes one row at a time. A GPU may then use another kernel, and round otherwise.
+    # Many rows are tried, since only a few may be affected, such as those shorter than the rest.
+    alone = torch.cat([network.scores(row) for row in rows.split(1)])
+    if culprit or not same(network.scores(rows), alone, tolerance=0.01):
+        raise refusal(
+            f"{culprit or first[-1][0]} makes the answer for one row depend on the other rows of "
+            "its batch.",
+            "Look for a mean or a softmax over axis 0, for batch_first=False, or for padding that "
+            "is cut to the longest row and not masked.",
+        )
+
+
+def state(module: nn.Module) -> dict[str, Tensor]:
+    named = (*module.named_parameters(), *module.named_buffers())
+    return {name: tensor.detach().to_dense().clone() for name, tensor in named}
+
+
+def _trace(network: FlatModule, batch: Tensor) -> list[tuple[str, Tensor]]:
+    """Each layer's output, in the order in which they finish. The module's own is the last."""
+    outputs: list[tuple[str, Tensor]] = []
+    names = {layer: called(name, layer) for name, layer in network.module.named_modules() if name}
+
+    def record(layer: nn.Module, _: Any, output: Any) -> None:
+        output = output[0] if isinstance(output, tuple) and output else output
+        if (
+            isinstance(output, Tensor)
+            and not output.is_nested
+            and output.shape[:1] == (len(batch),)
+        ):
+            outputs.append((names[layer], output.clone()))
+
+    hookable = (layer for layer in names if not isinstance(layer, torch.jit.ScriptModule))
+    hooks = [layer.register_forward_hook(record) for layer in hookable]
+    scores = network.scores(batch)
+    for hook in hooks:
+        hook.remove()
+    return [*outputs, (called("", network.module), scores)]
+
+
+def _first_difference(
+    ours: list[tuple[str, Tensor]],
+    theirs: list[tuple[str, Tensor]],
+    here: int | slice = slice(None),
+    there: int | slice = slice(None),
+) -> str | None:
+    """If the scores differ, the first layer whose output does."""
+    if same(ours[-1][1][here], theirs[-1][1][there]):
+        return None
+    pairs = zip(ours, theirs, strict=False)
+    differing = (name for (name, a), (_, b) in pairs if not same(a[here], b[there]))
+    return next(differing, ours[-1][0])
+
+
+def same(a: Tensor, b: Tensor, tolerance: float = 1e-4) -> bool:
+    if a.shape != b.shape:
+        return False
+    # An infinite score, as for a class that is masked out, must not set the scale.
+    a, b = (x.to(torch.promote_types(x.dtype, torch.float64)).nan_to_num(0, 0, 0) for x in (a, b))
+    return not a.numel() or bool((a - b).abs().max() <= tolerance * a.abs().max())

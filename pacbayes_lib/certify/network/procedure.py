@@ -1,0 +1,241 @@
+"""A certificate for a network. Read this file to see which step may see which rows."""
+
+from __future__ import annotations  # The API page imports this with a stand-in for torch.
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core import progress as bars
+from pacbayes_lib._core.certificate import provenance
+from pacbayes_lib._core.devices import generator, resolve, seeded
+from pacbayes_lib._core.splits import Rows
+from pacbayes_lib.certify import cautions, tables
+from pacbayes_lib.certify.assumptions import weights
+from pacbayes_lib.certify.assumptions.rows import Claim, RowChecks
+from pacbayes_lib.certify.labels import shares as label_shares
+from pacbayes_lib.certify.losses import bound as held_out
+from pacbayes_lib.certify.network import guards, inputs, modules, shares, training
+from pacbayes_lib.certify.network.gaussian import FlatModule, Gaussian
+from pacbayes_lib.certify.network.predictor import Predictor
+from pacbayes_lib.certify.network.result import NetworkCertificate
+from pacbayes_lib.certify.posterior.bound import checked_draws, usual_draws
+from pacbayes_lib.certify.scoring import name_of
+
+_MOST_STEPS = 10**7
+_MOST_SNAPSHOTS = 1000
+_REFIT_STEPS = 500
+
+
+def certify_network(
+    module: nn.Module,
+    X: Any,
+    y: Any,
+    delta: float = 0.05,
+    prior_fraction: float = 0.0,
+    seed: int = 0,
+    device: str | torch.device = "auto",
+    *,
+    steps: int | None = None,
+    draws: int | None = None,
+    prior_steps: int | None = None,
+    augment: Callable[[Tensor], Tensor] | None = None,
+    snapshots: int = 0,
+    progress: bool = True,
+    assume: assumed.Assume = None,
+) -> NetworkCertificate:
+    """Train a Gaussian distribution over a network's weights, and bound its risk (Chapter 15).
+
+    Every choice that the function makes, and the error of its Monte Carlo estimate, is counted
+    against `delta`. Yours are not: to keep the best of J runs, give each ``delta / J``. Your
+    module and your data are not changed.
+
+    Args:
+        module: Any ``nn.Module`` from a batch of inputs to a score for each class. Its present
+            weights are the prior's mean, so they **must not have seen these rows**. Weights that
+            show signs of training are refused: if that was on other data, pass
+            ``assume="pretrained"``. Frozen parameters get no noise and add no KL. BatchNorm keeps
+            its statistics and dropout is off. A layer that makes one row's answer depend on other
+            rows is refused.
+        X: An array or a tensor with a row for each example, and at least ten. Scale it by a fixed
+            rule, such as dividing by 255, and not by its own mean or range. Whole numbers stay so
+            if the module needs that, as an embedding does.
+        y: Each row's class, as an index into the module's scores.
+        delta: The probability with which the certificate may fail, from 1e-80 up to 1.
+        prior_fraction: The share of the rows, chosen at random, on which the prior's mean is first
+            trained in the ordinary way. The bound is computed on the others.
+        seed: Fixes the result on one kind of CPU with one number of threads. On CUDA some layers,
+            such as adaptive pooling and interpolation, give different results from run to run.
+        device: ``"auto"``, which is CUDA where there is one, ``"cpu"``, ``"cuda"`` or ``"cuda:N"``.
+        steps: Steps of 128 rows that train the posterior, at most 10⁷. The default grows with the
+            rows from 2,000 to 10,000, and is a tenth of that with a learned prior.
+        draws: Networks drawn to bound q, each scored on 32 rows; from 2 to 10⁷. The default grows
+            with the rows from 4,000 to 20,000.
+        prior_steps: Steps of 128 rows that train the prior's mean, at most 10⁷. The default grows
+            with the rows from 500 to 4,000.
+        augment: A function that alters a batch at random, such as by flipping images. It is used
+            only in training the prior's mean.
+        snapshots: How many posteriors to keep in the result's `path`, at most 1,000.
+        progress: Whether to show progress bars.
+        assume: The checks to override: ``"pretrained"``, ``"repeats"``, ``"dates"`` or
+            ``"row_numbers"``.
+
+    >>> import torch
+    >>> from sklearn.datasets import load_digits
+    >>> from pacbayes_lib.certify import certify_network
+    >>> X, y = load_digits(return_X_y=True)
+    >>> module = torch.nn.Linear(64, 10)
+    >>> certify_network(module, X / 8 - 1, y, steps=500, progress=False).bound < 0.6
+    True
+    """
+    delta, seed = check.delta(delta, held_out.SMALLEST_DELTA), check.seed(seed)
+    steps = None if steps is None else check.single_count("steps", steps, _MOST_STEPS)
+    draws, assume = checked_draws(draws), assumed.names(assume)
+    if prior_steps is not None:
+        prior_steps = check.single_count("prior_steps", prior_steps, _MOST_STEPS)
+    snapshots = check.single_count("snapshots", snapshots, _MOST_SNAPSHOTS) if snapshots else 0
+    if augment is not None and not callable(augment):
+        raise ValueError(f"augment must be a function of a batch, got augment = {augment!r:.80}")
+    place = resolve(device)
+
+    def counted(total: int, stage: str) -> Collection[int]:
+        return bars.bar(range(total), total, progress, desc=stage)
+
+    with modules.ordinary_mode(place, module):
+        splitting, prior_rng, rest, checking = np.random.default_rng(seed).spawn(4)
+        probing, learning, trying, drawing, recording = (generator(rest, place) for _ in range(5))
+        module, every_x = modules.private_copy(module, place), inputs.as_tensor(X)
+        tables.require_enough(len(every_x))
+        n_prior = splits.prior_size(len(every_x), prior_fraction)
+        x = every_x = inputs.examples(every_x, module, guards.takes_indices(module, every_x))
+        with seeded(checking, x.is_cuda):
+            for in_training in {False, n_prior > 0}:
+                guards.refuse_reentrant_checkpoints(module, x, in_training)
+        classes = guards.try_out(module, x, probing)
+        labels = every_y = inputs.class_indices(y, x, classes)
+        table = X if tables.columns(X) else check.untracked(x).numpy()
+        checks = RowChecks(table, labels.cpu().numpy(), None, assume, checking)
+        fresh = modules.copy_of(module)
+        if "pretrained" not in assume:
+            some = checking.permutation(len(x))[: weights.ROWS]
+            batch = modules.batch_for(modules.trainable(module)[0], x[some])
+            weights.require_fresh(modules.copy_of(module), batch, labels[some], probing)
+
+        # The prior's mean and the module's buffers see the prior set alone.
+        risk_rows = np.arange(len(x))
+        if n_prior:
+            prior_rows, risk_rows = splits.random_split(len(x), n_prior, splitting)
+            prior_steps = prior_steps or _within(n_prior // 10, 500, 4000)
+            prior_set, counter = (x[prior_rows], labels[prior_rows]), counted(prior_steps, "prior")
+            training.fit_prior(module, *prior_set, counter, prior_steps, augment, prior_rng)
+            x, labels = x[risk_rows], labels[risk_rows]
+        elif prior_steps or augment:
+            raise ValueError(
+                "prior_steps and augment are for a learned prior, and prior_fraction gives it no "
+                "rows. Raise prior_fraction, or leave them out."
+            )
+
+        # The posterior sees the risk set. It trains a copy, from which only its own numbers return.
+        steps = steps or _within(len(x) // 6, 2000, 10_000) // (10 if n_prior else 1)
+        scratch = FlatModule(modules.copy_of(module))
+        trainer = training.PosteriorTrainer(scratch, x, labels, steps, learning)
+        path = trainer.run(counted(steps, "posterior"), snapshots)
+        guards.require_separate_rows(scratch, trainer.posterior, x, probing)
+
+        network = FlatModule(module)
+        holdout_bound = None
+        if n_prior:
+            wrong = (network.predict(x) != labels).cpu().numpy()
+            holdout_bound = held_out.evidence(wrong, delta)["bound"]
+        blank = modules.batch_for(network.centre, torch.zeros_like(x[:1]))
+        names = [str(name) for name in tables.columns(X) or ()] or None
+        risk_set = _RiskSet(
+            Predictor(network, network.around_centre(), blank, names), x, labels, delta
+        )
+
+        # The choice has draws of its own, so that the final draws are independent of it.
+        draws = draws or usual_draws(len(x))
+        few = range(_within(draws // 10, 2, 4000))
+        candidates: list[tuple[int, Gaussian | None]] = [(0, None), (steps, trainer.posterior)]
+        bounds = [risk_set.evidence(*one, few, trying)["bound"] for one in candidates]
+        chosen = candidates[bounds.index(min(bounds))]
+        final = risk_set.evidence(*chosen, counted(draws, "draws"), drawing)
+        earlier = [risk_set.evidence(*one, few, recording) for one in path.items()]
+
+        def score(features: Any, rows: Rows) -> Any:
+            predictor = final["_predictor"]
+            answers = predictor.sample(
+                predictor.rows(features), checking.integers(2**63), len(rows)
+            )
+            return (answers != every_y[rows]).cpu().numpy()
+
+        def refit(train: Rows, test: Rows) -> Any:
+            other, work = modules.copy_of(fresh), (range(_REFIT_STEPS), _REFIT_STEPS)
+            training.fit_prior(other, every_x[train], every_y[train], *work, None, checking)
+            return (FlatModule(other).predict(every_x[test]) != every_y[test]).cpu().numpy()
+
+        checks.try_harder(Claim(risk_rows, final["bound"], None, score, refit))
+
+    settings = {
+        "prior_fraction": float(prior_fraction),
+        "steps": steps,
+        "prior_steps": prior_steps,
+        "augment": name_of(augment),
+        "device": place.type,
+    }
+
+    def certificate(evidence: dict[str, Any], *path: NetworkCertificate) -> NetworkCertificate:
+        weak = cautions.about_classes(evidence["bound"], label_shares(checks.y), False)
+        return NetworkCertificate(
+            **evidence,
+            holdout_bound=holdout_bound,
+            n_prior=n_prior,
+            classes=classes,
+            cautions=(*weak, *checks.cautions),
+            path=path,
+            **provenance("certify_network", settings, seed, assume),
+        )
+
+    return certificate(final, *map(certificate, earlier))
+
+
+@dataclass(frozen=True)
+class _RiskSet:
+    #: The fixed prior, as its own posterior.
+    prior: Predictor
+    x: Tensor
+    y: Tensor
+    delta: float
+
+    def evidence(
+        self, step: int, trained: Gaussian | None, draws: Collection[int], rng: torch.Generator
+    ) -> dict[str, Any]:
+        """A certificate's numbers for a trained posterior, or with None for the fixed prior."""
+        network, posterior = self.prior.network, trained or self.prior.posterior
+        rates = network.error_rates(posterior, self.x, self.y, draws, rng)
+        of_prior, of_trained = shares.risk_bounds(len(self.x), self.delta)
+        if trained:
+            kl, grid_term = (
+                network.nearest_prior(trained)[0],
+                shares.grid_term(len(network.tensors)),
+            )
+            numbers = of_trained.evidence(rates, kl + grid_term)
+        else:
+            kl, grid_term, numbers = 0.0, 0.0, of_prior.evidence(rates, None)
+        return numbers | {
+            "kl": kl,
+            "grid_term": grid_term,
+            "step": step,
+            "noise": network.relative_noise(posterior),
+            "weights": len(network.centre),
+            "_predictor": replace(self.prior, posterior=posterior),
+        }
+
+
+def _within(value: int, least: int, most: int) -> int:
+    return min(max(value, least), most)

@@ -1,0 +1,98 @@
+"""The forms in which X comes: arrays, tensors, data frames, sparse matrices and lists."""
+
+import copy
+import numbers
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.utils import _safe_indexing, indexable
+
+from pacbayes_lib._core.assumed import refusal
+from pacbayes_lib._core.splits import Rows
+from pacbayes_lib.certify import labels
+
+FEWEST = 10  # rows, or groups
+
+
+def rows_of(X: Any) -> tuple[Any, int]:
+    """X in a form whose rows can be selected, and their number."""
+    if not (getattr(X, "shape", ()) or isinstance(X, list | tuple)):
+        raise ValueError(
+            f"X must have a row for each example, got {X!r:.80}. Pass an array, a data frame, a "
+            "sparse matrix or a list."
+        )
+    return indexable(X)[0], X.shape[0] if hasattr(X, "shape") else len(X)
+
+
+def take(X: Any, rows: Rows) -> Any:
+    """A copy of some rows, in the form that X has."""
+    chosen = _safe_indexing(X, rows)
+    return copy.deepcopy(chosen) if isinstance(chosen, list) else chosen
+
+
+def require_enough(count: int, unit: str = "rows") -> None:
+    if count < FEWEST:
+        raise ValueError(
+            f"there must be at least {FEWEST} {unit}, got {count}. With so few, even a perfect "
+            "model gets no useful bound: collect more."
+        )
+
+
+def columns(X: Any) -> list[Any] | None:
+    return list(getattr(X, "column_names", X.columns)) if hasattr(X, "columns") else None
+
+
+def require_same_columns(X_new: Any, names: Sequence[Any] | None) -> None:
+    """`names` are those of X. A table with no names is taken to be in their order."""
+    for ours, theirs in zip(names or (), columns(X_new) or (), strict=False):
+        if str(ours) != str(theirs):
+            seen = f"X_new has the column {theirs!r} where X had {ours!r}."
+            raise refusal(seen, "Pass X_new[X.columns].")
+
+
+def frame(X: Any) -> pd.DataFrame:
+    """Any dense input as a table with a row for each example. An array is not copied."""
+    if isinstance(X, pd.DataFrame | pd.Series):
+        return pd.DataFrame(X)
+    if names := columns(X):
+        return pd.DataFrame({name: X[name].to_numpy() for name in names})
+    cells = labels.as_array(X)
+    return pd.DataFrame(cells.reshape(len(cells), -1), copy=False).infer_objects()
+
+
+class Cells:
+    """The cells of a table, with errors that name the first bad one."""
+
+    def __init__(self, values: NDArray[Any], name: str, names: Sequence[Any] | None) -> None:
+        self.values, self.name, self.names = values, name, names
+
+    def refuse(self, bad: NDArray[np.bool_], cause: str, remedy: str) -> None:
+        if bad.any():
+            row, column = np.argwhere(bad)[0]
+            place = f"{self.values[row, column]!s:.40} in row {row}"
+            place += f", column {self.names[column]!r}" if self.names else ""
+            raise ValueError(f"{self.name} has {cause}: {place}. {remedy}")
+
+    def require_numbers(self, if_missing: str, if_text: str) -> None:
+        self.refuse(pd.isna(self.values), "missing values", if_missing)
+        if self.values.dtype.kind in "biuf":
+            return
+        is_number = np.vectorize(lambda x: isinstance(x, numbers.Real | np.bool_ | Decimal))
+        others = ~is_number(self.values) | (self.values.dtype.kind != "O")
+        # One bad cell in a file makes its whole column text, so report that cell and not the first.
+        for bad in (others & ~np.vectorize(_reads_as_number)(self.values), others):
+            remedy = f'{if_text} For decimal commas, read the file with decimal=",".'
+            self.refuse(bad, "text or other values that are not real numbers", remedy)
+
+
+def _reads_as_number(cell: Any) -> bool:
+    """Whether a column of such cells would have been read as numbers or as truth values."""
+    try:
+        float(str(cell))
+    except ValueError:
+        return str(cell).lower() in ("true", "false")
+    return True

@@ -1,0 +1,1 @@
+"""`certify`: a classifier of two classes, trained on its PAC-Bayes bound."""
