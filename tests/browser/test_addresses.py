@@ -12,7 +12,8 @@ from bs4 import BeautifulSoup
 
 from tools import SITE
 
-#: Every page of the first release, with its anchors. Add to this, and never take away.
+#: Every released page, with the anchors of its statements, or of the library's names. Add to this,
+#: and never take away. A heading's anchor follows its words, and may change.
 RELEASED = json.loads(Path(__file__).with_name("released_anchors.json").read_bytes())
 
 
@@ -49,7 +50,7 @@ def descriptions(entry):
 @pytest.mark.parametrize("name", RELEASED)
 def test_a_released_address_still_exists(name):
     anchors = {element["id"] for element in article(name).select("[id]")}
-    assert set(RELEASED[name]) - anchors == set(), "list renamed headings in former_anchors.yml"
+    assert set(RELEASED[name]) - anchors == set()
 
 
 def test_every_public_field_has_its_own_description():

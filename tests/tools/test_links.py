@@ -1,4 +1,4 @@
-"""Citations, library names, the glossary and former anchors, on small sites."""
+"""Citations, library names and the glossary, on small sites."""
 
 import io
 
@@ -76,10 +76,9 @@ API = """\
 ```"""
 
 
-def build(folder, pages, former_anchors, address):
+def build(folder, pages, address):
     """Each page's body, and the warnings."""
     (folder / "book").mkdir()
-    (folder / "book" / "former_anchors.yml").write_text(former_anchors)
     (folder / "_config.yml").write_text(f"repository: {{url: '{address}'}}")
     (folder / "conf.py").write_text(
         "extensions = ['myst_nb', 'tools.sphinx_book']\nroot_doc = 'book/index'\n"
@@ -111,11 +110,9 @@ def site(tmp_path_factory):
         "own": "`catoni_bound` `train`\n\n```python\ndef catoni_bound(): other.train()\n```",
         "terms": "> **Lemma 1.1 (a).** So.\n\n## Glossary\n\n"
         "**A λ term** (b; c). It is so. Defined in Lemma 1.1.\n\n**Lost**. It is nowhere.",
-        "renamed": "## New\n\n## Taken",
         "install": "#" + (BOOK / "install.md").read_text(encoding="utf-8"),
     }
-    former = "book/renamed: {old: new, older: gone, taken: new}\nbook/deleted: {a: b}"
-    return build(tmp_path_factory.mktemp("site"), pages, former, "https://github.com/some/book")
+    return build(tmp_path_factory.mktemp("site"), pages, "https://github.com/some/book")
 
 
 def test_each_form_of_citation_is_linked_to_its_entry(site):
@@ -159,14 +156,6 @@ def test_a_glossary_entry_has_an_anchor_or_is_reported(site):
     pages, warnings = site
     assert [entry["id"] for entry in pages["terms"].select("p[id]")] == ["term-a-λ-term"]
     assert warnings.count("a glossary entry must read") == 1
-
-
-def test_a_former_anchor_is_added_or_reported(site):
-    pages, warnings = site
-    assert pages["renamed"].find(id="old").parent["id"] == "new"
-    assert "#older leads to #gone, which has gone" in warnings
-    assert "#taken is in use" in warnings
-    assert "book/deleted, which is not a page" in warnings
 
 
 def test_the_page_on_installing_has_the_repository_s_address(site):
