@@ -31,7 +31,11 @@ def read_as_the_chapter_does(content, tmp_path, **options):
         (CLEAN.replace(",", ";"), {}),
         (CLEAN.replace(",", "\t"), {}),
         (CLEAN.replace(",", ", "), {}),
+        (CLEAN.replace(",", " , ").replace("\n", " \n"), {}),
         (CLEAN.replace("label", " Label "), {}),
+        (CLEAN.replace("2,malade", "2,malade "), {}),
+        (CLEAN.replace("2,malade", "2,malade\N{NO-BREAK SPACE}"), {}),
+        (CLEAN.replace("2,malade", '2," malade\t"'), {}),
         (CLEAN.replace("guéri\n", "guéri\n\n,,\n") + ",,\n", {}),
         (CLEAN.replace("\n", ",\n"), {}),
         (CLEAN.replace("\n", ",\n").replace("label,", "label"), {}),
@@ -44,6 +48,34 @@ def test_it_gives_the_clean_files_table(text, options, tmp_path):
     content = text.encode(options.get("encoding", "utf-8"))
     X, y = read_as_the_chapter_does(content, tmp_path, **options)
     assert np.array_equal(X, [[1.5, 2], [2.5, 4], [3.5, 6]]) and y == ["malade", "guéri", "malade"]
+
+
+@pytest.mark.parametrize("name", ["None", "NA", "N/A", "n/a", "null", "NULL", "nan", "<NA>"])
+def test_a_class_may_have_a_name_that_pandas_takes_for_missing(name, tmp_path):
+    _, y = read_as_the_chapter_does(CLEAN.replace("malade", name).encode(), tmp_path)
+    assert y == [name, "guéri", name]
+
+
+def test_labels_that_are_numbers_are_compared_as_numbers(tmp_path):
+    assert read_as_the_chapter_does(b"dose,label\n2,1\n4,0 \n6,1.0\n", tmp_path)[1] == [1, 0, 1]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "must start with a header"),
+        ("dose,label", "has no rows of data"),
+        ("dose,label\n,\n\n", "has no rows of data"),
+        ("dose,label\n2,\n4,\n", "y has missing values, first in row 0"),
+        (CLEAN.replace("guéri", ""), "y has missing values, first in row 1"),
+        (CLEAN.replace("guéri", '" "'), "y has missing values, first in row 1"),
+        (CLEAN.replace("4", ""), "missing values: nan in row 1, column 'dose'"),
+        (CLEAN.replace("4", "NA"), "NA in row 1, column 'dose'"),
+    ],
+)
+def test_what_a_file_lacks_is_named(text, message, tmp_path):
+    with pytest.raises(ValueError, match=message):
+        read_as_the_chapter_does(text.encode(), tmp_path)
 
 
 @pytest.mark.parametrize(
