@@ -13,10 +13,10 @@ from tests.without_torch import BLOCK_TORCH
 from tools import BOOK
 from tools.notebooks import copies, runner
 from tools.notebooks.conventions import all_notebooks, chapters, tags
+from tools.notebooks.facts import read_facts
 
 pytestmark = pytest.mark.notebooks
 CHAPTERS = chapters()
-NEED_TORCH = ("07", "08", "09", "11", "15")
 MUST_FAIL = """\
 try:
     exec({!r})
@@ -53,7 +53,7 @@ def test_the_smoke_preset_runs_and_checks_fail_on_the_starter_and_pass_on_the_so
     """
     stored = runner.read(path)
     solved, cells = exercise_code(stored), []
-    if not path.name.startswith(NEED_TORCH):
+    if "torch" not in read_facts(stored).needs:
         cells.append(nbformat.v4.new_code_cell(BLOCK_TORCH, metadata={"tags": ["attempt"]}))
     for cell in stored.cells:
         if solved and cell is solved[0]:
@@ -89,6 +89,12 @@ def test_a_failed_run_leaves_the_stored_notebook_alone(tmp_path):
     with pytest.raises(Exception, match="ZeroDivisionError"):
         runner.refresh(nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell("1 / 0")]), path)
     assert path.read_text() == "as it was"
+
+
+def test_a_run_keeps_the_notebooks_facts(tmp_path):
+    path, stated = tmp_path / "page.ipynb", {"target_seconds": 5, "needs": ["torch"]}
+    runner.refresh(nbformat.v4.new_notebook(metadata={"book": stated}), path)
+    assert runner.read(path).metadata.book == stated
 
 
 def test_nbval_fails_exactly_the_cells_in_which_a_number_was_changed(tmp_path):

@@ -44,7 +44,9 @@ def test_a_colab_copy_installs_from_the_repository_and_its_links_lead_somewhere(
     notebook = read(branch / folder / path.name)
     setup = next(cell for cell in notebook.cells if cell.cell_type == "code")
     assert 'address = "git+https://github.com/owner/book.git"' in setup.source
-    assert (notebook.metadata.get("accelerator") == "GPU") == path.name.startswith(("09", "15"))
+    wants_gpu = read(path).metadata.book.get("colab_gpu", False)
+    assert notebook.metadata.get("accelerator") == ("GPU" if wants_gpu else None)
+    assert "book" not in notebook.metadata
     for link in set(links(notebook)) - {x for x in links(read(path)) if x.startswith("http")}:
         if link.startswith(COLAB):
             assert (branch / folder / link.removeprefix(COLAB + folder)).exists()

@@ -75,6 +75,49 @@ def test_faulty_slides_are_found(deck, fault):
     assert any(fault in found for found in lint.faults(notebook, 6))
 
 
+@pytest.mark.parametrize(
+    ("stated", "code", "fault"),
+    [
+        ({}, "", "sets target_seconds"),
+        (30, "", "may set target_seconds, needs, colab_gpu"),
+        ({"seconds": 30}, "", "may set target_seconds, needs, colab_gpu"),
+        ({"target_seconds": "30 s"}, "", "a positive whole number, got '30 s'"),
+        ({"target_seconds": -1}, "", "a positive whole number"),
+        ({"needs": "torch"}, "", "a list drawn from torch, fashion-mnist"),
+        ({"needs": ["pytorch"]}, "", "a list drawn from torch, fashion-mnist"),
+        ({"colab_gpu": "T4"}, "", "true or false"),
+        ({"target_seconds": 30}, "from torch import nn", "uses torch"),
+        ({"target_seconds": 30}, 'os.environ["FASHION_MNIST"]', "uses fashion-mnist"),
+    ],
+)
+def test_faulty_metadata_is_found(stated, code, fault):
+    notebook = runner.read(CHAPTER)
+    notebook.metadata.book = stated
+    notebook.cells.append(v4.new_code_cell(code, execution_count=1))
+    (found,) = lint.faults(normalise(notebook), 6)
+    assert fault in found
+
+
+def test_the_metadata_is_changed_in_the_drafts_header(tmp_path, monkeypatch):
+    monkeypatch.setattr(drafts, "DRAFTS", tmp_path)
+    path = tmp_path / CHAPTER.name
+    path.write_bytes(CHAPTER.read_bytes())
+    draft = drafts.write_draft(path)
+    text = draft.read_text(encoding="utf-8")
+
+    draft.write_text(text.replace("  book:", "  book:\n    needs: [torch"), encoding="utf-8")
+    with pytest.raises(ValueError, match=r"the header of .* is not valid YAML"):
+        drafts.read_draft(path)
+    draft.write_text(text.replace("  book:", "  book:\n    needs: [torch]"), encoding="utf-8")
+    with pytest.raises(ValueError, match="save it, or delete it"):
+        drafts.write_draft(path)
+    assert not runner.store(drafts.read_draft(path), path)
+    assert runner.read(path).metadata.book == {
+        "needs": ["torch"],
+        **runner.read(CHAPTER).metadata.book,
+    }
+
+
 def test_a_draft_is_run_only_if_its_code_has_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(runner, "refresh", lambda draft, path: None)
     path, stored = tmp_path / CHAPTER.name, runner.read(CHAPTER)
@@ -97,7 +140,7 @@ def test_a_draft_keeps_every_cell_and_is_never_overwritten(path, tmp_path, monke
     monkeypatch.setattr(drafts, "DRAFTS", tmp_path)
     draft = drafts.write_draft(path)
     stored, returned = (
-        [(cell.source, cell.metadata) for cell in notebook.cells]
+        (notebook.metadata, [(cell.source, cell.metadata) for cell in notebook.cells])
         for notebook in (runner.read(path), normalise(drafts.read_draft(path)))
     )
     assert returned == stored

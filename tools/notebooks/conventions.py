@@ -9,6 +9,7 @@ from pathlib import Path
 from nbformat import NotebookNode, v4
 
 from tools import BOOK
+from tools.notebooks import facts
 
 #: The line of the set-up cell that a published copy replaces.
 NO_ADDRESS = 'address = ""  # Published copies name the book\'s repository here.'
@@ -96,7 +97,9 @@ def normalise(notebook: NotebookNode) -> NotebookNode:
             cell.metadata["jupyter"] = {"source_hidden": True}
         if cell.cell_type == "code":
             cell.outputs = _stored_outputs(cell.outputs)
-    notebook.update(cells=cells, metadata=_METADATA, nbformat_minor=5)
+    stated = notebook.metadata.get(facts.KEY)
+    metadata = _METADATA | ({facts.KEY: stated} if stated else {})
+    notebook.update(cells=cells, metadata=metadata, nbformat_minor=5)
     return notebook
 
 

@@ -8,12 +8,10 @@ import nbformat
 from nbformat import NotebookNode, v4
 
 from pacbayes_lib._core.files import replace_file
+from tools.notebooks import facts
 from tools.notebooks.conventions import NO_ADDRESS, chapter_number, tags
 from tools.notebooks.runner import read
 from tools.repository import Repository
-
-#: Colab gives these notebooks a GPU runtime.
-WANTS_GPU = ("09_meta_learning.ipynb", "15_deep_networks.ipynb")
 
 _LINK = re.compile(r"\[([^\[\]]+)\]\((\w+\.(?:ipynb|md))(#[\w-]+)?\)")
 _ANSWER = "*Your answer goes here.*"
@@ -56,8 +54,9 @@ def standalone(
             cell.metadata.update(cellView="form", jupyter={"source_hidden": True})
     if repository:
         install_from(notebook, repository.requirement)
-    if path.name in WANTS_GPU:
+    if facts.read_facts(notebook).colab_gpu:
         notebook.metadata.update(accelerator="GPU", colab={"gpuType": "T4"})
+    notebook.metadata.pop(facts.KEY, None)
     return notebook
 
 

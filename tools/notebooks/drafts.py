@@ -3,9 +3,11 @@
 from pathlib import Path
 
 import jupytext
+import yaml
 from nbformat import NotebookNode
 
 from tools import ROOT
+from tools.notebooks import facts
 from tools.notebooks.conventions import tags
 from tools.notebooks.runner import read
 
@@ -20,11 +22,9 @@ def write_draft(path: Path) -> Path:
     """Write the notebook as Markdown. A draft that says something else is never overwritten."""
     notebook, draft = read(path), draft_path(path)
     notebook.cells = [cell for cell in notebook.cells if "setup" not in tags(cell)]
-    notebook.metadata = {
-        "jupytext": {
-            "notebook_metadata_filter": "-all",
-            "cell_metadata_filter": "tags,name,alt",
-        }
+    notebook.metadata["jupytext"] = {
+        "notebook_metadata_filter": f"{facts.KEY},-all",
+        "cell_metadata_filter": "tags,name,alt",
     }
     text = jupytext.writes(notebook, "md")
     if draft.exists() and _content(read_draft(path)) != _content(notebook):
@@ -38,8 +38,12 @@ def read_draft(path: Path) -> NotebookNode:
     draft = draft_path(path)
     if not draft.exists():
         raise ValueError(f"there is no draft {draft}: make one with the edit command")
-    return jupytext.reads(draft.read_text(encoding="utf-8"), "md")
+    try:
+        return jupytext.reads(draft.read_text(encoding="utf-8"), "md")
+    except yaml.YAMLError as error:
+        raise ValueError(f"the header of {draft} is not valid YAML: {error}") from None
 
 
 def _content(notebook: NotebookNode) -> list[object]:
-    return [(cell.source, tags(cell), cell.metadata.get("alt")) for cell in notebook.cells]
+    cells = [(cell.source, tags(cell), cell.metadata.get("alt")) for cell in notebook.cells]
+    return [notebook.metadata.get(facts.KEY), *cells]

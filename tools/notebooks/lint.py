@@ -12,6 +12,7 @@ from PIL import Image
 from tools import statements
 from tools.notebooks.conventions import normalise, tags
 from tools.notebooks.deck import has_explorer, is_deck, read_deck
+from tools.notebooks.facts import read_facts
 
 FEWEST_WORDS, FEWEST_FIGURES, EXERCISES, MAIN_SLIDES = 2000, 3, range(4, 7), range(12, 23)
 
@@ -27,6 +28,8 @@ _MARKDOWN_FAULTS = {
     ),
     r"\A[\s\S]+^> \*\*\w+ \d+\.\d+ ": "a statement must start its cell",
 }
+#: The code that shows a need. Torch that only the library loads is found by the smoke test.
+_SIGNS_OF_NEED = {"torch": r"^\s*(import|from) torch\b", "fashion-mnist": r"\bFASHION_MNIST\b"}
 
 
 def faults(notebook: NotebookNode, chapter: int | None) -> list[str]:
@@ -44,10 +47,25 @@ def faults(notebook: NotebookNode, chapter: int | None) -> list[str]:
         found.append('the parameters cell must say preset = "default"')
     if normalise(copy.deepcopy(notebook)) != notebook:
         found.append("it is not in stored form: run `make notebooks`")
+    found += _metadata_faults(notebook, chapter)
     if chapter is not None:
         found += [*_numbering_faults(notebook, chapter), *_exercise_faults(notebook)]
         found += [*_size_faults(notebook), *_slide_faults(notebook)]
     return found
+
+
+def _metadata_faults(notebook: NotebookNode, chapter: int | None) -> Iterator[str]:
+    try:
+        facts = read_facts(notebook)
+    except ValueError as error:
+        yield str(error)
+        return
+    if chapter is not None and not facts.target_seconds:
+        yield "a chapter sets target_seconds in its metadata: see docs/writing-a-chapter.md"
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    for need, sign in _SIGNS_OF_NEED.items():
+        if need not in facts.needs and re.search(sign, code, re.MULTILINE):
+            yield f"its code uses {need}, so its metadata must list that under needs"
 
 
 def _markdown_faults(cell: NotebookNode) -> Iterator[str]:
