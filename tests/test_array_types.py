@@ -96,6 +96,9 @@ CALLS = {
         {"predict": np.ones(100)},
     ),
     "sample_problems": (lambda count: len(constraints.sample_problems(count)), {"count": 1}),
+    "differentiable.maurer_bound": (
+        differentiable.maurer_bound, {"q": RISKS, "kl": 1.0, "n": 30, "delta": 0.1}
+    ),
     "differentiable.kl_inverse": (differentiable.kl_inverse, {"q": RISKS, "c": 0.1}),
     "comparator_inverse": (
         differentiable.comparator_inverse, {"comparator": square, "q": RISKS, "level": 0.1}

@@ -86,6 +86,11 @@ def are_real_valued(y: NDArray[Any]) -> bool:
     return len(pd.unique(y.ravel())) > min(_MOST_FRACTIONAL_CLASSES, len(y) // 2)
 
 
+def are_classes(y: NDArray[Any]) -> bool:
+    """Whether these look like labels, each of which has several rows on average."""
+    return y.ndim == 1 and not are_real_valued(y) and len(pd.unique(y)) <= len(y) // 4
+
+
 def listed(labels: list[Any]) -> str:
     return ", ".join(f"{label!r:.40}" for label in labels[:5]) + ", ..." * (len(labels) > 5)
 

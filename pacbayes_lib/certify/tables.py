@@ -16,6 +16,7 @@ from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify import labels
 
 FEWEST = 10  # rows, or groups
+_MOST_DENSE_CELLS = 2 * 10**7
 
 
 def rows_of(X: Any) -> tuple[Any, int]:
@@ -55,7 +56,13 @@ def require_same_columns(X_new: Any, names: Sequence[Any] | None) -> None:
 
 
 def frame(X: Any) -> pd.DataFrame:
-    """Any dense input as a table with a row for each example. An array is not copied."""
+    """Any input as a table with a row for each example. An array is not copied.
+
+    A large sparse matrix becomes one column, in which equal rows have equal numbers.
+    """
+    if hasattr(X, "tocsr"):
+        small = X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS
+        X = X.toarray() if small else X.tocsr() @ np.random.default_rng(0).random(X.shape[1])
     if isinstance(X, pd.DataFrame | pd.Series):
         return pd.DataFrame(X)
     if names := columns(X):

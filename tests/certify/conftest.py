@@ -16,7 +16,7 @@ def seeded_torch():
 @pytest.fixture
 def no_training(monkeypatch):
     """The test fails if `certify_network` starts to train."""
-    from pacbayes_lib.certify.deep import training
+    from pacbayes_lib.certify.network import training
 
     for name in ("fit_prior", "PosteriorTrainer"):
         monkeypatch.setattr(training, name, lambda *_: pytest.fail("training started"))

@@ -1,6 +1,8 @@
 """Small problems and modules for the tests of `certify_network`."""
 
 import math
+import tempfile
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,11 +89,26 @@ def assert_same_tensors(ours, theirs):
     torch.testing.assert_close(ours, theirs, rtol=0, atol=0)
 
 
+def saved(result):
+    """The arrays of a result's file."""
+    with tempfile.TemporaryDirectory() as folder:
+        result.save(Path(folder) / "network.npz")
+        with np.load(Path(folder) / "network.npz") as file:
+            return {name: torch.tensor(x) for name, x in file.items() if name != "header"}
+
+
 def prior_mean(result):
     """The parameters and buffers of the module on which every prior is centred."""
-    network = result._predictor.network
-    network.set_weights()
-    return tensors(network.module)
+    return {name[7:]: x for name, x in saved(result).items() if name.startswith("module/")}
+
+
+def gaussian(result, module):
+    """Each weight's prior mean, its unit (Chapter 15), and its posterior mean and deviation."""
+    arrays = saved(result)
+    parts = [arrays[f"module/{name}"].double() for name, _ in module.named_parameters()]
+    units = [torch.full_like(w, w[0].numel() ** -0.5 if w.ndim > 1 else 0.2) for w in parts]
+    centre, unit = (torch.cat([w.flatten() for w in x]).float().double() for x in (parts, units))
+    return centre, unit, centre + unit * arrays["shift"], unit * arrays["deviation"]
 
 
 def assert_follows_from_its_ingredients(record, n, delta):

@@ -1,5 +1,6 @@
 """What `certify_holdout` takes, refuses, prints and cautions about."""
 
+import datetime
 import json
 import pickle
 import re
@@ -7,20 +8,24 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
+import torch
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.frozen import FrozenEstimator
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.model_selection import GridSearchCV, GroupKFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OneHotEncoder, StandardScaler
 from sklearn.svm import SVC
+from skorch import NeuralNetRegressor
+from torch import nn
 
 import pacbayes_lib as pb
-from pacbayes_lib.certify import cautions, certify_holdout
+from pacbayes_lib.certify import AssumptionError, certify_holdout
 
 rng = np.random.default_rng(0)
 Y = np.repeat([0, 1], 100)  # sorted by label
@@ -28,6 +33,7 @@ X = rng.normal(size=(200, 3)) + 3 * Y[:, None]
 FRAME = pd.DataFrame(X, columns=["age", "dose", "weight"], index=rng.permutation(200))
 MODEL = LogisticRegression()
 FITTED = LogisticRegression().fit(rng.normal(size=(200, 3)) + 3 * Y[:, None], Y)
+SOME = rng.integers(200, size=200)
 PLAIN = certify_holdout(MODEL, X, Y)
 
 
@@ -103,7 +109,8 @@ def test_the_callers_model_and_data_are_not_changed(prefit):
 
     model = make_pipeline(StandardScaler(copy=False), LogisticRegression()).fit(X.copy(), Y)
     features, labels, before = X.copy(), Y.copy(), pickle.dumps(model)
-    c = certify_holdout(model, features, labels, prefit=prefit, loss=careless, per_class=True)
+    options = {"loss": careless, "per_class": True, "assume": "pretrained"}
+    c = certify_holdout(model, features, labels, prefit=prefit, **options)
     assert (c.model is model, c.n) == (prefit, 200 if prefit else 100)
     assert (
         np.array_equal(features, X) and np.array_equal(labels, Y) and min(c.class_n.values()) > 40
@@ -155,6 +162,8 @@ def function(predict):
         ({"delta": 5}, "delta must lie strictly between 0 and 1"),
         ({"delta": 1e-101}, "delta must be at least"),
         ({"prefit": "False"}, "prefit must be True or False"),
+        ({"assume": "independent"}, "assume must be one of pretrained, repeats"),
+        ({"assume": True}, "assume must be one of"),
         ({"seed": None}, "seed must be a whole number"),
     ],
 )
@@ -166,15 +175,11 @@ def test_bad_input_names_the_cause_and_the_remedy(change, message):
 @pytest.mark.parametrize(
     ("change", "caution"),
     [
-        ({"y": np.arange(200) % 2}, "weak promise: always giving the commonest label .* 50.0%"),
+        ({"y": np.arange(200) % 2}, "weak certificate: always giving the commonest label .* 50.0%"),
         ({"X": X[:115], "y": Y[:115]}, "class 1 is rare: it has 13%.*per_class=True"),
         ({"X": X[:115], "y": Y[:115], "per_class": True}, "is rare.*its own bound"),
-        ({"X": X[::10].repeat(10, 0)}, "180 rows repeat"),
-        ({"X": X[::10].repeat(10, 0), "groups": np.arange(200) // 2}, "80 rows repeat"),
-        ({"X": FRAME.reset_index()}, "Column 'index' looks like a row number"),
-        ({"X": np.c_[X, 1000 + 7 * np.arange(200)]}, "Column '3' looks like a row number"),
+        ({"X": X[SOME], "y": Y[SOME]}, "rows.* repeat an earlier one. No check can tell"),
         (function(lambda X: np.r_[7, Y[1:]]), "predicts 7, which no row of y has"),
-        ({"model": FrozenEstimator(FITTED)}, "has a frozen part"),
     ],
 )
 def test_cautions(change, caution):
@@ -183,23 +188,98 @@ def test_cautions(change, caution):
     assert all(f"Caution {text}" in words(c) for text in c.cautions)
 
 
-def test_repeats_are_counted_in_any_kind_of_table_and_not_within_a_group():
-    rows = np.array([0, 1, 2, 0, 0, 2])
-    flags = np.eye(3)[rows]
-    text = [["a"], ["b"], [None]]
-    frame = pd.DataFrame({"x": [np.nan, 1, 1], "t": ["a", "a", "b"], "l": text}).iloc[rows]
-    forms = flags, flags > 0, flags[..., None], sparse.coo_array(flags), frame, list("abcaac")
-    for table in (*forms, [text[i] for i in rows]):
-        assert cautions.count_repeats(table) == 3
-        assert cautions.count_repeats(table, rows) == 0
+@pytest.mark.parametrize(
+    "form",
+    [
+        lambda x: [np.full((2, 1 + i % 3), row[0]) for i, row in enumerate(x)],
+        lambda x: [torch.full((2, 1 + i % 3), row[0]) for i, row in enumerate(x)],
+        lambda x: pd.Series(
+            [np.r_[row[0] > 1.5, np.zeros(600), row, np.zeros(600)] * 2 for row in x]
+        ),
+        lambda x: torch.tensor(x, dtype=torch.bfloat16),
+    ],
+    ids=["images of several widths", "tensors", "long arrays", "bfloat16"],
+)
+def test_rows_of_any_kind_are_certified_and_their_copies_are_refused(form):
+    def model(rows):
+        return [float(row.flatten()[0]) > 1.5 for row in rows]
+
+    rows, twice = np.arange(198), np.tile(np.arange(198), 2)
+    assert certify_holdout(model, form(X[rows]), Y[rows] > 0, prefit=True).cautions == ()
+    with pytest.raises(AssumptionError, match="sets of exactly 2 equal rows"):
+        certify_holdout(model, form(X[twice]), Y[twice] > 0, prefit=True)
 
 
-def test_whole_numbers_that_are_measurements_are_not_row_numbers():
-    ages, incomes = np.sort(rng.integers(20, 90, 200)), rng.permutation(10**6)[:200]
-    assert cautions.row_number_columns(np.c_[ages, incomes, np.sort(X[:, 0])]) == ()
+def test_a_polars_frame_with_dates_categories_and_nulls():
+    days = [
+        datetime.date(2020, 1, 1 + int(k)) for k in np.random.default_rng(0).integers(28, size=200)
+    ]
+    table = pl.DataFrame({"x": X[:, 0], "day": [None, *days[1:]], "id": np.arange(200)})
+    table = table.with_columns(
+        ward=pl.Series(["a", None] * 100, dtype=pl.Categorical), dose=pl.Series([1, None] * 100)
+    )
+
+    def on(column):
+        return make_pipeline(make_column_transformer(("passthrough", [column])), MODEL)
+
+    assert certify_holdout(on("x"), table, Y).bound == certify_holdout(MODEL, X[:, :1], Y).bound
+    with pytest.raises(AssumptionError, match="Column 'id' looks like a row number"):
+        certify_holdout(on("id"), table, Y)
 
 
-def test_the_statement_says_what_is_promised_of_which_model_and_on_what_assumption():
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, torch.tensor, pd.DataFrame])
+def test_a_row_number_is_scrambled_in_any_form_of_table(form):
+    with pytest.raises(AssumptionError, match="Column 3 looks like a row number"):
+        certify_holdout(MODEL, form(np.c_[X[:, ::-1] % 1, 1000 + 7 * np.arange(200)]), Y)
+
+
+@pytest.mark.parametrize("wrap", [lambda search: search, make_pipeline])
+def test_a_search_by_groups_gets_the_groups(wrap):
+    search = GridSearchCV(MODEL, {"C": [1, 2]}, cv=GroupKFold(2))
+    assert certify_holdout(wrap(search), X, Y, groups=np.arange(200) // 2).q < 0.1
+
+
+def test_a_skorch_regressor_gets_y_as_a_column_and_the_seed_fixes_it():
+    settings = {"module__in_features": 3, "module__out_features": 1, "max_epochs": 100}
+    net = NeuralNetRegressor(nn.Linear, **settings, lr=0.05, train_split=None, verbose=0)
+    features, state = np.float32(X - 1.5), torch.get_rng_state()
+    first, second = (
+        certify_holdout(net, features, features[:, :1], loss=lambda y, z: np.tanh(abs(y - z)))
+        for _ in range(2)
+    )
+    assert first.q == second.q < 0.05 and torch.equal(torch.get_rng_state(), state)
+
+
+def test_a_module_in_training_mode_is_certified_in_evaluation_mode_and_left_as_it_was():
+    def wrong(y_true, scores):
+        return (scores[:, 0] > 0) != y_true
+
+    module, features = nn.BatchNorm1d(3), torch.tensor(X + 10, dtype=torch.float32)
+    c = certify_holdout(module, features, Y, prefit=True, loss=wrong)
+    assert c.q == 0.5 and not c.model.training
+    with pytest.raises(AssumptionError, match=r"predicted alone.*eval\(\)"):
+        certify_holdout(lambda x: module(x), features, Y, prefit=True, loss=wrong)
+    assert module.training and not module.running_mean.any() and module.num_batches_tracked == 0
+
+
+def test_a_model_that_fails_on_one_row_is_refused_unless_only_for_its_shape():
+    def standardised(x):
+        return FITTED.predict((x - x.mean(0)) / x.std(0) * 1.8 + 1.5)
+
+    with pytest.raises(AssumptionError, match="fails on a row alone"):
+        certify_holdout(standardised, X, Y, prefit=True)
+    assert certify_holdout(lambda x: FITTED.predict(x).squeeze(), X, Y, prefit=True).q < 0.05
+
+
+def test_the_record_has_every_setting_of_a_long_model():
+    steps = [(f"step{k}", FunctionTransformer(np.add, kw_args={"where": True})) for k in range(40)]
+    model = Pipeline([*steps, ("last", LogisticRegression(C=3, class_weight={0: 1, 1: 2}))])
+    text = replace(PLAIN, model=model).to_dict()["model"]
+    assert text.count("FunctionTransformer(func=<ufunc 'add'>, kw_args={'where': True})") == 40
+    assert text.endswith("('last', LogisticRegression(C=3, class_weight={0: 1, 1: 2}))])")
+
+
+def test_the_statement_says_what_is_claimed_of_which_model_and_on_what_assumption():
     c = replace(PLAIN, bound=0.10001, delta=0.1 / 3)
     for phrase in ["96.6666% confidence", "at most 10.1% of new cases", "n = 100 test rows"]:
         assert phrase in words(c)
@@ -222,4 +302,5 @@ def test_the_record_is_json_and_the_certificate_can_be_pickled():
     assert record.items() >= (expected | {"method": "certify_holdout"}).items()
     assert record["class_bounds"] == {str(label): x for label, x in c.class_bounds.items()}
     assert record["model"].startswith("LogisticRegression(C=2") and record["settings"]["per_class"]
+    assert record["ledger"] == {"the overall bound": 0.025, "the bounds on the 2 classes": 0.025}
     assert pickle.loads(pickle.dumps(c)).to_dict() == c.to_dict()

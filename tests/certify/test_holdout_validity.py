@@ -86,7 +86,8 @@ def test_groups_are_covered_and_ignoring_them_is_caught():
         X = rng.normal(size=(30, 3))[groups] + 0.01 * rng.normal(size=(300, 3))
         y = rng.integers(2, size=30)[groups]
         failures["groups"] += certify_holdout(model, X, y, groups=groups, seed=seed).bound < 0.5
-        failures["rows"] += certify_holdout(model, X, y, seed=seed).bound < 0.5
+        unchecked = certify_holdout(model, X, y, seed=seed, assume=["repeats", "dates"])
+        failures["rows"] += unchecked.bound < 0.5
     assert failures["groups"] <= 0.05 * 40 and failures["rows"] == 40
 
 

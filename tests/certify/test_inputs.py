@@ -7,11 +7,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 import torch
 from scipy import sparse
 
 import pacbayes_lib as pb
-from pacbayes_lib.certify import certify
+from pacbayes_lib.certify import AssumptionError, certify
 
 rng = np.random.default_rng(0)
 Y = np.repeat([0, 1], 100)  # sorted by label
@@ -59,7 +60,7 @@ def test_constant_columns_flags_and_outliers_do_no_harm():
 @pytest.mark.parametrize("model", ["linear", pytest.param("network", marks=pytest.mark.slow)])
 def test_ten_rows_with_one_of_a_class_still_get_a_statement(fraction, model):
     c = certify(X[91:101], Y[91:101], model, prior_fraction=fraction, draws=1000)
-    assert 0.2 < c.bound <= 1 and re.search("Vacuous|weak promise", str(c))
+    assert 0.2 < c.bound <= 1 and re.search("Vacuous|weak certificate", str(c))
 
 
 def changed(value, dtype=float):
@@ -104,7 +105,7 @@ def changed(value, dtype=float):
         ({"y": np.ma.masked_equal(Y, 1)}, "y has missing values, first in row 100"),
         ({"delta": 1e-101}, "delta must be at least 1e-100"),
         ({"delta": 5e-324}, "delta must be at least 1e-100"),
-        ({"draws": 10**15}, "draws must be at most"),
+        ({"draws": 10**10}, "draws must be at most"),
         ({"delta": 0}, "delta must lie strictly between 0 and 1"),
         ({"prior_fraction": 0.999}, "leaves no risk set"),
         ({"seed": 0.5}, "seed must be a whole number"),
@@ -116,17 +117,19 @@ def test_bad_input_names_the_cause_and_the_remedy(change, message):
         certify(**{"X": X, "y": Y} | change)
 
 
-def test_copied_rows_draw_a_caution(plain):
-    assert "Caution" not in str(plain)
-    assert "Caution        180 rows repeat" in str(certify(X[::10].repeat(10, 0), Y))
-
-
-def test_a_row_number_draws_a_caution_that_names_it(plain):
+def test_a_row_number_that_a_csv_file_added_is_named(plain):
     noise = pd.DataFrame(np.random.default_rng(1).normal(size=(200, 3))).assign(label=Y)
     table = pd.read_csv(io.StringIO(noise.to_csv()))
-    (caution,) = certify(table.drop(columns="label"), table["label"]).cautions
-    assert caution.startswith("Column 'Unnamed: 0' looks like a row number")
-    assert plain.cautions == ()
+    with pytest.raises(AssumptionError, match="Column 'Unnamed: 0' looks like a row number"):
+        certify(table.drop(columns="label"), table["label"])
+    assert (plain.cautions, plain.row_number_columns, plain.repeats) == ((), (), 0)
+
+
+@pytest.mark.filterwarnings("error")
+def test_scikit_learns_setting_for_pandas_changes_nothing(plain):
+    with sklearn.config_context(transform_output="pandas"):
+        c = certify(FRAME, Y)
+        assert c.bound == plain.bound and np.array_equal(c.predict(X), plain.predict(X))
 
 
 def test_a_rare_class_draws_a_caution_that_leads_to_a_bound_for_each_class():
@@ -171,7 +174,7 @@ def test_sampling_repeats_with_a_seed_and_not_without(plain):
     assert not np.array_equal(plain.sample_predictions(edge), plain.sample_predictions(edge))
 
 
-def test_the_statement_rounds_every_promise_towards_the_weaker_claim(plain):
+def test_the_statement_rounds_every_bound_towards_the_weaker_claim(plain):
     c = replace(plain, bound=0.10001, holdout_bound=0.07001, delta=0.00049, q=0.01201, kl=1.5)
     text = " ".join(str(c).split())
     for phrase in ["99.951% confidence", "at most 10.1%", "at most 20.1%", "at most 7.1%"]:
@@ -180,4 +183,4 @@ def test_the_statement_rounds_every_promise_towards_the_weaker_claim(plain):
         assert phrase in text
     assert "With 96.6666% confidence" in str(replace(plain, delta=0.1 / 3))
     assert "100%" not in str(replace(plain, delta=1e-60))
-    assert "weak" not in text and "weak promise" in str(replace(c, rarer_share=0.05))
+    assert "weak" not in text and "weak certificate" in str(replace(c, rarer_share=0.05))

@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 import torch
+from torch import nn
 
 from pacbayes_lib.certify import NetworkCertificate
-from pacbayes_lib.certify.deep import guards
-from pacbayes_lib.certify.deep.gaussian import Network
-from pacbayes_lib.certify.deep.training import PosteriorTrainer
-from tests.certify.networks import blobs, cnn, images, mlp, quick, recurrent, tokens
+from pacbayes_lib.certify.network import modules
+from pacbayes_lib.certify.network.gaussian import FlatModule
+from pacbayes_lib.certify.network.training import PosteriorTrainer
+from tests.certify.networks import Custom, blobs, cnn, images, mlp, quick, recurrent, tokens
 
 pytestmark = pytest.mark.usefixtures("seeded_torch")
 
@@ -19,7 +20,7 @@ every_module = pytest.mark.parametrize(
 
 
 def trainer(device, make=mlp, data=blobs):
-    network = Network(guards.private_copy(make(), torch.device(device)))
+    network = FlatModule(modules.private_copy(make(), torch.device(device)))
     x, y = (torch.tensor(part, device=device) for part in data())
     return PosteriorTrainer(network, x, y, 10, torch.Generator("cpu" if x.is_meta else device))
 
@@ -46,11 +47,44 @@ def test_that_check_catches_a_wait_and_a_stray_tensor(fault, work):
         work(faulty)
 
 
-def test_a_recurrent_layer_is_in_the_mode_that_cudnn_needs_and_computes_the_same():
-    module, x = recurrent().eval(), torch.tensor(tokens()[0])
-    network = Network(guards.copy_of(module))
-    assert network.module.lstm.training
-    torch.testing.assert_close(network.scores(x), module(x))
+class OwnLstm(nn.LSTM):
+    pass
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+@pytest.mark.parametrize("layer", [None, nn.LSTM, OwnLstm])
+def test_cudnn_is_off_for_a_recurrent_layer_and_if_the_caller_turned_it_off(
+    layer, enabled, monkeypatch
+):
+    """cuDNN refuses a backward pass through such a layer in evaluation mode."""
+    seen = set()
+
+    def forward(self, x):
+        seen.add(torch.backends.cudnn.enabled)
+        return self.head(x)
+
+    monkeypatch.setattr(torch.backends.cudnn, "enabled", enabled)
+    frozen = layer(2, 2).requires_grad_(False) if layer else None
+    module = Custom(forward, head=nn.Linear(4, 3), frozen=frozen)
+    quick(module, *blobs(), prior_fraction=0.5, prior_steps=1)
+    assert seen == {enabled and layer is None} and torch.backends.cudnn.enabled == enabled
+
+
+def test_a_plain_tensor_moves_with_its_module():
+    def make():
+        return Custom(lambda s, x: s.head(x * s.gain), head=nn.Linear(4, 3), gain=torch.ones(4))
+
+    assert two_draws(trainer("meta", make)).is_meta
+
+
+@needs_cuda
+def test_an_index_out_of_range_leaves_cuda_usable():
+    X, y = tokens()
+    with pytest.raises(ValueError, match="fails on rows of X"):
+        quick(recurrent(), X + 5, y, device="cuda")
+    frozen = recurrent()
+    frozen.lstm.requires_grad_(False)
+    assert quick(frozen, X, y, device="cuda", prior_fraction=0.5, prior_steps=2).bound <= 1
 
 
 def test_auto_takes_cuda_where_there_is_one():

@@ -1,6 +1,7 @@
 """The data and arguments that `certify_network` takes, its errors, and what it prints."""
 
 import io
+import itertools
 import json
 
 import numpy as np
@@ -9,6 +10,7 @@ import pytest
 import torch
 from scipy import sparse
 from torch import nn
+from torch.utils._python_dispatch import TorchDispatchMode
 
 import pacbayes_lib as pb
 from tests.certify.networks import blobs, good_linear, mlp, quick, recurrent, tokens
@@ -57,6 +59,7 @@ FORMS = {
 }
 REAL_FORMS = {
     "float16": lambda x: x.astype(np.float16),
+    "bfloat16": lambda x: torch.tensor(x, dtype=torch.bfloat16),
     "longdouble": lambda x: x.astype(np.longdouble),
     "requires grad": lambda x: torch.tensor(x, dtype=torch.float32, requires_grad=True),
 }
@@ -103,7 +106,7 @@ BAD = [
     *(({"delta": x}, "^delta") for x in (0, 1, np.nan, 1e-90, "0.05", [0.1, 0.2])),
     *(({"prior_fraction": x}, "^prior_fraction") for x in (-0.1, 1, 0.999, 50, None)),
     *(({"seed": x}, "^seed") for x in (-1, 0.5, None)),
-    *(({"steps": x}, "^steps") for x in (0, 2.5, 10**10)),
+    *(({"steps": x}, "^steps") for x in (0, 2.5, 10**8)),
     *(({"draws": x}, "^draws") for x in (0, 1, 10**8)),
     *(({"snapshots": x}, "^snapshots") for x in (-1, 0.5, 1001)),
     *(({"device": x}, "^device") for x in ("gpu", "cuda:99")),
@@ -178,18 +181,34 @@ def test_bad_new_rows_are_named():
         quick(nn.EmbeddingBag(10, 3), X_tokens, y).sample_predictions(X_tokens / 2)
 
 
-def test_row_numbers_copies_and_a_rare_class_get_cautions():
-    def cautions(X, y):
-        return " ".join(quick(good_linear(), X, y, draws=100).cautions)
-
+def test_a_rare_class_gets_a_caution():
     X, y = blobs()
-    assert cautions(X, y) == ""
-    assert "'id' looks like a row number" in cautions(
-        pd.DataFrame(X[:, :3]).assign(id=range(300)), y
-    )
-    assert "300 rows repeat" in cautions(np.tile(X, (2, 1)), np.tile(y, 2))
     kept = (y > 0) | (np.arange(300) < 20)
-    assert "class 0 is rare" in cautions(X[kept], y[kept])
+    assert quick(good_linear(), X, y, draws=100).cautions == ()
+    assert "class 0 is rare" in quick(good_linear(), X[kept], y[kept], draws=100).cautions[-1]
+
+
+def test_pixels_are_converted_a_batch_at_a_time():
+    class Sizes(TorchDispatchMode):
+        largest = 0
+
+        def __torch_dispatch__(self, function, types, arguments=(), options=None):
+            result = function(*arguments, **options or {})
+            if isinstance(result, torch.Tensor) and result.is_floating_point():
+                self.largest = max(self.largest, result.numel())
+            return result
+
+    pixels = np.random.default_rng(0).integers(256, size=(3000, 200), dtype=np.uint8)
+    with Sizes() as sizes:
+        quick(nn.Linear(200, 2), pixels, pixels[:, 0] % 2, prior_fraction=0.5, prior_steps=1)
+    assert 0 < sizes.largest <= 256 * 200
+
+
+def test_a_progress_bar_is_redrawn_a_limited_number_of_times_on_a_slow_machine(monkeypatch, capsys):
+    clock = itertools.count()
+    monkeypatch.setattr("tqdm.std.time", lambda: float(next(clock)))
+    quick(mlp(), X, Y, steps=2, draws=1000, progress=True)
+    assert 10 < capsys.readouterr().err.count("draws") < 50
 
 
 @pytest.mark.parametrize("progress", [False, True])
@@ -212,5 +231,12 @@ def test_the_record_suits_json_and_says_how_it_was_made():
     assert json.loads(json.dumps(record, allow_nan=False)) == record
     assert (record["method"], record["seed"]) == ("certify_network", 7)
     assert record["version"] == pb.__version__
+    assert record["ledger"] == pytest.approx(
+        {
+            "the draws": 0.005,
+            "the prior as its own posterior (Chernoff's bound)": 0.0225,
+            "the trained posterior (Maurer's bound)": 0.0225,
+        }
+    )
     settings = {"prior_fraction": 0.5, "steps": 4, "prior_steps": 2, "augment": "neg"}
     assert record["settings"].items() >= (settings | {"device": "cpu"}).items()

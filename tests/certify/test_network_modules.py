@@ -5,9 +5,11 @@ import threading
 import numpy as np
 import pytest
 import torch
+from opacus import GradSampleModule
 from torch import nn
 from torch.nn import functional
 from torch.nn.utils import parametrizations, prune
+from torch.utils.checkpoint import checkpoint
 
 from pacbayes_lib.certify import NetworkCertificate
 from tests.certify.networks import (
@@ -19,6 +21,7 @@ from tests.certify.networks import (
     mlp,
     quick,
     recurrent,
+    saved,
     tensors,
     tokens,
 )
@@ -99,7 +102,40 @@ def made_in_inference_mode():
         return mlp()
 
 
+class Silent(nn.Sequential):
+    def train(self, mode=True):
+        super().train(mode)
+
+
+def normed_lstm(weight_norm):
+    module = recurrent()
+    weight_norm(module.lstm, "weight_hh_l0")
+    return module
+
+
+def checkpointed(reentrant, always=True):
+    def forward(self, x):
+        if always or self.training:
+            return self.head(checkpoint(self.body, x, use_reentrant=reentrant))
+        return self.head(self.body(x))
+
+    return Custom(forward, body=nn.Linear(4, 4), head=nn.Linear(4, 3))
+
+
+def with_auxiliary_output(self, x):
+    return (self.f(x), x) if self.training else self.f(x)
+
+
 VALID = {
+    "train returns None": (lambda: Silent(*mlp()), blobs),
+    "weight_norm on an LSTM": (lambda: normed_lstm(parametrizations.weight_norm), tokens),
+    "old weight_norm on an LSTM": (lambda: normed_lstm(nn.utils.weight_norm), tokens),
+    "a tuple in training mode": (lambda: Custom(with_auxiliary_output, f=mlp()), blobs),
+    "checkpointed": (lambda: checkpointed(reentrant=False), blobs),
+    "a random plain tensor": (
+        lambda: before_head(lambda self, x: x @ self.mixing, mixing=torch.randn(4, 4)),
+        blobs,
+    ),
     "mlp": (mlp, blobs),
     "cnn": (cnn, images),
     "channels last": (lambda: cnn().to(memory_format=torch.channels_last), images),
@@ -174,7 +210,7 @@ def test_a_valid_module_is_trained_saved_and_left_as_it_was(make, data, tmp_path
     assert_same_tensors((tensors(module), [p.grad for p in module.parameters()]), before)
 
     trained = result.path[-1]
-    assert trained.step == 20 and trained._predictor.posterior.shift.any()
+    assert trained.step == 20 and saved(trained)["shift"].any()
     trained.save(tmp_path / "network.npz")
     loaded = NetworkCertificate.load(tmp_path / "network.npz", make(), "cpu")
     assert np.array_equal(*(one.sample_predictions(X[:10], 0) for one in (trained, loaded)))
@@ -192,7 +228,7 @@ def test_training_gives_a_useful_bound(name):
     ("given", "used"), [(torch.float64, torch.float64), (torch.float16, torch.float32)]
 )
 def test_the_precision_is_the_modules_or_at_least_float32(given, used):
-    assert quick(mlp().to(given), *blobs())._predictor.network.centre.dtype == used
+    assert saved(quick(mlp().to(given), *blobs()))["shift"].dtype == used
 
 
 def running_mean(self, x):
@@ -233,6 +269,9 @@ def after(layer):
 
 
 REFUSED = {
+    "reentrant": (lambda: checkpointed(reentrant=True), "use_reentrant=False"),
+    "reentrant in training": (lambda: checkpointed(True, always=False), "use_reentrant=False"),
+    "Opacus": (lambda: GradSampleModule(mlp()), "wrapped by Opacus. Unwrap it"),
     "not a module": (lambda: np.tanh, "must be a torch.nn.Module.*certify_holdout"),
     "no parameters": (nn.Identity, "nothing to train"),
     "all frozen": (lambda: mlp().requires_grad_(False), "nothing to train.*requires_grad"),

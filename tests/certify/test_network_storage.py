@@ -1,13 +1,16 @@
 """Saving and loading a certified network."""
 
 import json
+import os
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 from torch import nn
 
-from pacbayes_lib.certify import NetworkCertificate
+from pacbayes_lib import meta
+from pacbayes_lib.certify import AssumptionError, NetworkCertificate
 from tests.certify import network_v1
 from tests.certify.networks import (
     Custom,
@@ -18,6 +21,7 @@ from tests.certify.networks import (
     images,
     mlp,
     quick,
+    saved,
     tensors,
 )
 
@@ -31,7 +35,7 @@ def result():
     with torch.random.fork_rng([]):
         torch.manual_seed(0)
         options = {"prior_fraction": 0.2, "prior_steps": 2, "augment": torch.abs, "seed": 3}
-        return quick(mlp(), X.repeat(2, 0), Y.repeat(2), steps=60, draws=400, **options)
+        return quick(mlp(), X, Y // 2, steps=60, draws=400, assume="dates", **options)
 
 
 @pytest.fixture
@@ -57,7 +61,7 @@ def test_every_field_and_prediction_survives(result, path):
     before = tensors(module)
     with torch.inference_mode():
         loaded = load(str(path), module)
-    assert result.kl > 0 and result.cautions and result.settings["augment"] == "abs"
+    assert result.kl > 0 and result.assume and result.settings["augment"] == "abs"
     assert vars(loaded) | {"_predictor": None} == vars(result) | {"_predictor": None}
     assert str(loaded) == str(result)
     assert np.array_equal(loaded.sample_predictions(X, 1), result.sample_predictions(X, 1))
@@ -72,11 +76,55 @@ def test_an_infinite_noise_survives(tmp_path):
     assert load(tmp_path / "zero.npz", module).noise == np.inf
 
 
-def test_the_file_has_no_pickle_and_no_row_of_the_data(path):
-    with np.load(path, allow_pickle=False) as file:
-        arrays = dict(file)
-    assert json.loads(str(arrays["header"]))["format_version"] == 1
-    assert not (arrays["made_up_rows"][:, None] == X).all(2).any()
+def test_the_file_has_nothing_of_the_data_but_the_weights():
+    def remembering(self, x):
+        if self.training:
+            self.last_batch = x
+        return self.head(x)
+
+    module, options = Custom(remembering, head=mlp()), {"prior_fraction": 0.5, "prior_steps": 1}
+    ours, theirs = (saved(quick(module, x, Y, **options)) for x in (X, 7 * X[::-1] + 2))
+    weights = {"shift", "deviation", "scores", *(f"module/{x}" for x in tensors(module))}
+    assert ours.keys() - weights == {"made_up_rows"}
+    assert torch.equal(ours["made_up_rows"], theirs["made_up_rows"])
+
+
+def test_a_file_of_format_version_1_loses_the_range_of_x_when_it_is_saved_again():
+    old, new = load(network_v1.PATH, cnn()), quick(cnn(), *images())
+    assert torch.equal(saved(old)["made_up_rows"], saved(new)["made_up_rows"])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o640])
+def test_a_replaced_file_keeps_its_mode(mode, result, path):
+    path.chmod(mode)
+    result.save(path)
+    assert path.stat().st_mode & 0o777 == mode
+
+
+@pytest.mark.parametrize("scale", [1, 255])
+def test_another_limit_in_the_forward_is_refused(scale, tmp_path):
+    def make(limit):
+        return Custom(lambda self, x: self.head((x / scale).clamp(max=limit)), head=mlp())
+
+    quick(make(1), X / 2 * scale, Y).save(tmp_path / "network.npz")
+    assert load(tmp_path / "network.npz", make(1)).n == 300
+    with pytest.raises(ValueError, match="computes something else"):
+        load(tmp_path / "network.npz", make(0.6))
+
+
+def test_the_order_of_the_columns_is_saved(tmp_path):
+    table = pd.DataFrame(X, columns=list("abcd"))
+    quick(mlp(), table, Y).save(tmp_path / "network.npz")
+    loaded = load(tmp_path / "network.npz")
+    assert np.array_equal(loaded.sample_predictions(table, 0), loaded.sample_predictions(X, 0))
+    with pytest.raises(AssumptionError, match="column 'b' where X had 'a'"):
+        loaded.sample_predictions(table[list("bacd")])
+
+
+def test_a_learner_does_not_replace_a_saved_network(path):
+    with pytest.raises(FileExistsError, match="holds a certified network"):
+        meta.load_pretrained().save(path)
 
 
 def test_a_pickle_is_not_read(path):
@@ -89,17 +137,18 @@ def test_a_file_of_format_version_1_loads():
     loaded, (X, y) = load(network_v1.PATH, cnn()), images(seed=1)
     assert (loaded.n, loaded.n_prior, loaded.step, loaded.weights) == (700, 300, 200, 99)
     assert_follows_from_its_ingredients(loaded.to_dict(), 700, 0.05)
-    predictor = loaded._predictor
-    assert predictor.network.nearest_prior(predictor.posterior)[0] == pytest.approx(loaded.kl)
+    with np.load(network_v1.PATH) as file:
+        for name in ("shift", "deviation", "module/0.weight"):
+            assert np.array_equal(saved(loaded)[name], file[name])
     assert np.mean(loaded.sample_predictions(X, 0) != y) < loaded.bound < 0.3
 
 
 def test_a_newer_format_is_neither_read_nor_replaced(result, path):
-    rewrite(path, {"format_version": 2})
+    rewrite(path, {"format_version": 3})
     before = path.read_bytes()
-    with pytest.raises(ValueError, match="format version 2: upgrade"):
+    with pytest.raises(ValueError, match="format version 3: upgrade"):
         load(path)
-    with pytest.raises(FileExistsError, match="format version 2"):
+    with pytest.raises(FileExistsError, match="format version 3"):
         result.save(path)
     assert path.read_bytes() == before
 

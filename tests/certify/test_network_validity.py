@@ -11,20 +11,23 @@ from torch import nn
 from torch.distributions import Normal, kl_divergence
 
 import pacbayes_lib as pb
-from pacbayes_lib import _accounting as accounting
-from pacbayes_lib.certify.deep import gaussian, training
-from pacbayes_lib.certify.deep.gaussian import Gaussian, Network
+from pacbayes_lib.certify import AssumptionError
+from pacbayes_lib.certify.network import training
+from pacbayes_lib.certify.network.gaussian import FlatModule, Gaussian
+from pacbayes_lib.certify.network.shares import risk_bounds
 from tests.certify.networks import (
     Custom,
     assert_follows_from_its_ingredients,
     assert_same_tensors,
     blobs,
     cnn,
+    gaussian,
     good_linear,
     images,
     mlp,
     prior_mean,
     quick,
+    saved,
     tensors,
 )
 
@@ -49,18 +52,11 @@ class Cells:
         return nn.Linear(len(self.rows), 2, bias=False)
 
     def true_risk(self, result):
-        predictor = result._predictor
-        return linear_risk(predictor.network, predictor.posterior, self.rows, self.chance_of_one)
+        return linear_risk(*gaussian(result, self.module())[2:], self.rows, self.chance_of_one)
 
 
-def linear_risk(network, posterior, X, chance_of_one):
-    means, deviations = (
-        x.double().reshape(2, -1).numpy()
-        for x in (
-            network.centre + network.unit * posterior.shift,
-            network.unit * posterior.deviation,
-        )
-    )
+def linear_risk(means, deviations, X, chance_of_one):
+    means, deviations = (x.double().reshape(2, -1).numpy() for x in (means, deviations))
     says_one = stats.norm.cdf(X @ (means[1] - means[0]) / np.sqrt(X**2 @ (deviations**2).sum(0)))
     return np.mean(says_one * (1 - chance_of_one) + (1 - says_one) * chance_of_one)
 
@@ -69,21 +65,31 @@ def most_failures(trials, delta):
     return stats.binom.ppf(0.999, trials, delta)
 
 
-def split(n, fraction, seed=0):
-    return accounting.random_split(n, round(fraction * n), np.random.default_rng(seed).spawn(1)[0])
+def split(n, fraction):
+    """The prior rows and the risk rows, as `augment` sees them. The data play no part."""
+    seen = set()
+
+    def watch(batch):
+        seen.update(batch[:, 0].tolist())
+        return batch
+
+    options = {"prior_fraction": fraction, "prior_steps": 30, "augment": watch}
+    quick(nn.Linear(1, 2), np.arange(n)[:, None], np.arange(n) % 2, **options)
+    assert len(seen) == round(fraction * n)
+    return np.array(sorted(seen), int), np.setdiff1d(np.arange(n), list(seen))
 
 
 @pytest.fixture
 def estimates(monkeypatch):
     """Each call of `error_rates`: its posterior, its generator's state, and its result."""
-    calls, error_rates = [], Network.error_rates
+    calls, error_rates = [], FlatModule.error_rates
 
     def recorded(self, posterior, x, y, draws, rng):
         state = rng.initial_seed(), rng.get_state()
         calls.append((posterior, state, error_rates(self, posterior, x, y, draws, rng)))
         return calls[-1][-1]
 
-    monkeypatch.setattr(Network, "error_rates", recorded)
+    monkeypatch.setattr(FlatModule, "error_rates", recorded)
     return calls
 
 
@@ -111,17 +117,23 @@ def test_a_module_that_has_seen_the_rows_is_caught_under_covering_and_a_new_one_
         modules = {"seen": problem.module(), "new": problem.module()}
         modules["seen"].weight.data += torch.tensor(np.eye(2)[y].T @ X)
         for name, module in modules.items():
-            result = quick(module, X, y, delta=delta, seed=k, draws=200)
+            result = quick(module, X, y, delta=delta, seed=k, draws=200, assume="pretrained")
             failures[name] += result.bound < problem.true_risk(result)
+        with pytest.raises(AssumptionError, match="So it has been trained"):
+            quick(modules["seen"], X, y)
     assert failures["new"] <= most_failures(trials, delta) < failures["seen"]
 
 
 def test_the_monte_carlo_bound_covers_q_and_one_that_reuses_its_rows_does_not(monkeypatch):
     problem, trials = Cells(8), 15
     X, y = problem.sample(200, 0)
-    network, shares = Network(problem.module()), accounting.NetworkShares(200, 0.1, 1)
+    network, shares = FlatModule(problem.module()), risk_bounds(200, 0.1)[1]
     posterior = Gaussian(torch.tensor([2.0, -2] * 4 + [-2, 2] * 4), torch.full((16,), 1.5))
-    q, rng = linear_risk(network, posterior, X, y), torch.Generator().manual_seed(0)
+    means = network.centre + network.unit * posterior.shift
+    q, rng = (
+        linear_risk(means, network.unit * posterior.deviation, X, y),
+        torch.Generator().manual_seed(0),
+    )
 
     def rates():
         rows = torch.tensor(X, dtype=torch.float32), torch.tensor(y)
@@ -129,13 +141,13 @@ def test_the_monte_carlo_bound_covers_q_and_one_that_reuses_its_rows_does_not(mo
 
     honest = np.array([rates() for _ in range(trials)])
     assert abs(honest.mean() - q) < 4 * stats.sem(honest, axis=None)
-    assert all(q < shares.q_bound(one) < q + 0.1 for one in honest)
+    assert all(q < shares.evidence(one, 0)["q"] < q + 0.1 for one in honest)
 
     failures = 0
     for _ in range(trials):
         rows = torch.randint(200, (1,), generator=rng).repeat(32)
-        monkeypatch.setattr(gaussian, "random_rows", lambda *_, rows=rows: rows)
-        failures += shares.q_bound(rates()) < q
+        monkeypatch.setattr(f"{FlatModule.__module__}.random_rows", lambda *_, rows=rows: rows)
+        failures += shares.evidence(rates(), 0)["q"] < q
     assert failures > most_failures(trials, shares.monte_carlo)
 
 
@@ -143,7 +155,7 @@ def test_the_predictor_errs_at_the_rate_that_is_certified():
     problem = Cells(4)
     result = quick(problem.module(), *problem.sample(600, 0), steps=40, draws=300)
     X, y = problem.sample(2000, 1)
-    exact = linear_risk(result._predictor.network, result._predictor.posterior, X, y)
+    exact = linear_risk(*gaussian(result, problem.module())[2:], X, y)
     assert result.gibbs_risk(X, y) == pytest.approx(exact, abs=0.01)
     assert np.mean(result.sample_predictions(X, seed=0) != y) == pytest.approx(exact, abs=0.03)
 
@@ -156,18 +168,11 @@ def test_each_prediction_has_one_new_draw_which_all_of_a_convolutions_places_sha
     assert set(result.sample_predictions(np.tile([[[1.0, 2, 3]]], (200, 1, 1)), 0)) == {0, 2}
 
 
-def test_the_kl_is_that_of_the_weights_that_are_drawn_from_the_nearest_prior_on_the_grid():
+def test_the_kl_is_that_of_the_saved_posterior_from_the_nearest_prior_on_the_grid():
     module = mlp()
     result = quick(module, *blobs(), steps=60, draws=400)
-    network, posterior = result._predictor.network, result._predictor.posterior
-    centre = nn.utils.parameters_to_vector(module.parameters()).detach().double()
-    unit = network.unit.double()
-    mean, deviation = centre + unit * posterior.shift, unit * posterior.deviation
-
-    noise = network.draw(posterior, torch.Generator().manual_seed(0))
-    drawn = nn.utils.parameters_to_vector(network.module.parameters())
-    torch.testing.assert_close(drawn, (mean + deviation * noise).float())
-
+    centre, unit, mean, deviation = gaussian(result, module)
+    assert torch.equal(centre.float(), nn.utils.parameters_to_vector(module.parameters()))
     priors = Normal(centre, unit * torch.tensor(np.geomspace(1e-5, 100, 256))[:, None])
     parts = kl_divergence(Normal(mean, deviation), priors).split([32, 8, 24, 3], dim=1)
     exact = sum(float(part.sum(1).min()) for part in parts)
@@ -180,7 +185,7 @@ def test_the_shares_of_delta_add_up_and_the_final_draws_are_new(make, step, esti
     result = quick(make(), *blobs(), delta=0.02, steps=60, draws=400)
     *earlier, (posterior, (seed, state), rates) = estimates
     assert (result.step, result.n, result.draws, len(rates)) == (step, 300, 400, 400)
-    assert posterior is result._predictor.posterior
+    assert torch.equal(posterior.shift, saved(result)["shift"])
     assert seed not in [other for _, (other, _), _ in earlier]
     assert torch.equal(state, torch.Generator().manual_seed(seed).get_state())
 
@@ -210,22 +215,19 @@ def test_random_labels_are_not_certified_below_chance(options):
         assert result.holdout_bound >= 0.5
 
 
-def test_the_priors_mean_buffers_and_grid_see_the_prior_set_alone():
+def test_the_priors_mean_and_buffers_see_the_prior_set_alone():
     module, (X, y), (other_X, other_y) = cnn(), images(), images(seed=1)
 
     def prior(replaced):
         new_X, new_y = X.copy(), y.copy()
         new_X[replaced], new_y[replaced] = 5 * other_X[replaced] + 1, other_y[replaced]
         options = {"prior_steps": 5, "augment": lambda x: x + torch.randn_like(x) / 10}
-        result = quick(module, new_X, new_y, prior_fraction=0.4, **options)
-        grid = result._predictor.network.unit[:, None] * torch.tensor(gaussian.PRIOR_DEVIATIONS)
-        return prior_mean(result) | {"grid": grid}
+        return prior_mean(quick(module, new_X, new_y, prior_fraction=0.4, **options))
 
     (prior_rows, risk_rows), usual = split(300, 0.4), prior([])
     assert_same_tensors(prior(risk_rows), usual)
     moved = prior(prior_rows)
     assert not any(torch.equal(moved[name], usual[name]) for name in ("0.weight", "1.running_mean"))
-    assert torch.equal(moved["grid"], usual["grid"])
 
 
 def test_with_no_prior_set_the_priors_mean_and_buffers_are_the_modules_own():
@@ -250,7 +252,7 @@ def test_the_prior_is_its_own_posterior_when_training_is_spoilt(monkeypatch):
     result = quick(good_linear(), *blobs(), draws=400)
     assert (result.step, result.kl, result.grid_term) == (0, 0, 0)
     assert result.bound < 0.12 and "its own posterior" in " ".join(str(result).split())
-    assert not result._predictor.posterior.shift.any()
+    assert not saved(result)["shift"].any()
 
 
 def test_frozen_parameters_get_no_noise_and_add_no_kl():
@@ -260,7 +262,7 @@ def test_frozen_parameters_get_no_noise_and_add_no_kl():
     whole = quick(nn.Sequential(body, head), X, y, steps=40, draws=400)
     alone = quick(head, 2 * X, y, steps=40, draws=400)
     assert whole.to_dict() == alone.to_dict() and whole.kl > 0 and whole.weights == 15
-    assert_same_tensors(tensors(whole._predictor.network.module[0]), tensors(body))
+    assert torch.equal(prior_mean(whole)["0.weight"], body.weight)
 
 
 def test_a_frozen_body_keeps_its_statistics_while_the_prior_is_trained():
@@ -277,10 +279,7 @@ def test_tied_weights_are_drawn_and_counted_once():
     module[2].weight = module[0].weight
     result = quick(module, *blobs(), snapshots=2).path[-1]
     assert (result.weights, result.grid_term) == (16, pytest.approx(math.log(256)))
-    first, _, second = result._predictor.network.module
-    assert torch.equal(first.weight, second.weight) and not torch.equal(
-        first.weight, module[0].weight
-    )
+    assert saved(result)["shift"].shape == (16,) and saved(result)["shift"].any()
 
 
 def test_dropout_is_off():

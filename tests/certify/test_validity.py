@@ -10,9 +10,10 @@ from scipy import stats
 from torch.distributions import Normal, kl_divergence
 
 import pacbayes_lib as pb
-from pacbayes_lib._accounting import DeltaShares
-from pacbayes_lib.certify import certify, procedure
-from pacbayes_lib.certify.network import Layer, Network
+from pacbayes_lib.certify import AssumptionError, certify
+from pacbayes_lib.certify.tabular import procedure
+from pacbayes_lib.certify.tabular.classifier import GaussianClassifier, Layer
+from pacbayes_lib.certify.tabular.priors import priors
 
 
 def blobs(rows, seed, d=5, gap=1.2):
@@ -29,9 +30,32 @@ def result(model):
 
 
 def linear(mean, sd):
-    return Network(
+    return GaussianClassifier(
         None, Layer(*(torch.tensor(x, dtype=torch.float64)[:, None] for x in (mean, sd)))
     )
+
+
+@functools.cache
+def prior_rows():
+    """The rows, of twenty, whose change moves the classifier that saw the prior set alone."""
+    (X, y), probes = blobs(20, 0, d=2), 3 * blobs(2000, 1, d=2)[0]
+
+    def answers(changed):
+        c = certify(np.where(changed[:, None], 9, X), np.where(changed, -y, y), prior_fraction=0.3)
+        return c.predict_holdout(probes)
+
+    usual = answers(np.zeros(20, bool))
+    return np.array([np.any(answers(row) != usual) for row in np.eye(20, dtype=bool)])
+
+
+def two_networks():
+    rng = torch.Generator().manual_seed(0)
+
+    def layer(*shape):
+        mean, sd = torch.rand(2, *shape, generator=rng, dtype=torch.float64)
+        return Layer(2 * mean - 1, sd + 0.1)
+
+    return [GaussianClassifier(layer(6, 3), layer(4, 1)) for _ in range(2)]
 
 
 both_models = pytest.mark.parametrize("model", ["linear", "network"])
@@ -73,37 +97,46 @@ def test_training_never_leaves_the_bound_above_that_of_the_prior_itself():
     y, X = np.tile([0, 1], 50), rng.normal(size=(100, 20_000))
     X[:, :2000] += 0.25 * y[:, None]
     c = certify(X, y)
-    rows = np.random.default_rng(0).spawn(4)[0].permutation(100)[50:]
-    q = c._prior.risk(c._scaling(X[rows]), 2.0 * y[rows] - 1, 0, torch.Generator())
-    assert c.bound <= DeltaShares(50, 0.05, 3, 0).bound(q, 0) + 1e-6 < 0.5
+    untrained = certify_untrained(X, y)
+    assert c.bound <= untrained.bound + 1e-6 < 0.5 and untrained.kl < 1e-6
+
+
+def certify_untrained(X, y):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(procedure, "trained", lambda prior, *_: prior)
+        return certify(X, y)
 
 
 def test_a_prior_that_had_seen_the_risk_set_would_be_caught():
     X, y = blobs(60, 0, d=500, gap=0)
-    assert certify(np.tile(X, (8, 1)), np.tile(y, 8)).bound < 0.2
+    assert certify(np.tile(X, (8, 1)), np.tile(y, 8), assume="repeats").bound < 0.2
+    with pytest.raises(AssumptionError, match="sets of exactly 8 equal rows"):
+        certify(np.tile(X, (8, 1)), np.tile(y, 8))
 
 
 @both_models
 def test_the_prior_and_the_scaling_ignore_the_risk_set(model):
-    X, y = blobs(200, 0, d=20)
-    risk_rows = np.random.default_rng(0).spawn(4)[0].permutation(200)[10:]
-    X[risk_rows], y[risk_rows] = 100 + X[risk_rows] ** 2, -y[risk_rows]
-    before, after = result(model), certify(X, y, model, prior_fraction=0.05, draws=1000)
-    assert np.array_equal(before._scaling(X), after._scaling(X))
-    for a, b in zip(before._prior.layers, after._prior.layers, strict=True):
-        assert torch.equal(a.mean, b.mean)
-    assert before.kl != after.kl
+    (X, y), probes, kept = blobs(20, 0, d=2), 3 * blobs(2000, 1, d=2)[0], prior_rows()
+    changed = np.where(kept[:, None], X, 100 + X**2), np.where(kept, y, -y)
+    before, after = (certify(*x, model, prior_fraction=0.3, draws=1000) for x in ((X, y), changed))
+    assert kept.sum() == before.n_prior == 6 and before.q != after.q
+    assert np.array_equal(before.predict_holdout(probes), after.predict_holdout(probes))
 
 
-@both_models
-def test_kl_is_summed_over_every_weight_from_posterior_to_prior(model):
-    c = result(model)
-    pairs = [
-        (Normal(*q), Normal(*p)) for q, p in zip(c._posterior.layers, c._prior.layers, strict=True)
-    ]
-    assert c.kl == pytest.approx(sum(kl_divergence(q, p).sum().item() for q, p in pairs), abs=1e-8)
-    assert c.kl != pytest.approx(sum(kl_divergence(p, q).sum().item() for q, p in pairs), rel=1e-3)
-    assert c.kl > 1
+def test_kl_is_summed_over_every_weight_from_posterior_to_prior():
+    posterior, prior = two_networks()
+    pairs = [(Normal(*q), Normal(*p)) for q, p in zip(posterior, prior, strict=True)]
+    kl = posterior.kl_from(prior).item()
+    assert kl == pytest.approx(sum(kl_divergence(q, p).sum().item() for q, p in pairs), abs=1e-8)
+    assert kl != pytest.approx(sum(kl_divergence(p, q).sum().item() for q, p in pairs), rel=1e-3)
+
+
+def test_the_kl_is_that_of_the_chosen_posterior_from_its_prior(monkeypatch):
+    prior, posterior = linear([0, 0], [1, 1]), linear([4, 0], [1, 0.5])
+    monkeypatch.setattr(procedure, "priors", lambda *_: [prior])
+    monkeypatch.setattr(procedure, "trained", lambda *_: posterior)
+    c = certify(*blobs(400, 0, d=1, gap=3))
+    assert c.kl == pytest.approx(8 + (0.25 - 1) / 2 + math.log(2))
 
 
 def test_a_spread_is_a_standard_deviation_in_both_kl_and_risk():
@@ -113,12 +146,17 @@ def test_a_spread_is_a_standard_deviation_in_both_kl_and_risk():
     assert risk == pytest.approx(stats.norm.cdf(-3 / math.sqrt(5)))
 
 
+def test_the_risk_agrees_with_drawing_whole_classifiers():
+    (X, y), rng, (network, _) = blobs(50, 1), torch.Generator().manual_seed(1), two_networks()
+    for one in (network, GaussianClassifier(None, Layer(*(x[:, :1] for x in network.hidden)))):
+        risks = [np.mean(one.drawn(rng).at_mean(X) != y) for _ in range(2000)]
+        risk = one.risk(X, 1.0 * y, 200_000, rng)
+        assert risk == pytest.approx(np.mean(risks), abs=4 * stats.sem(risks) + 0.002)
+
+
 @both_models
-def test_the_risk_agrees_with_drawing_whole_classifiers(model):
+def test_the_predictor_errs_at_its_gibbs_risk(model):
     c, (X, y) = result(model), blobs(50, 1, d=20)
-    rng = torch.Generator().manual_seed(1)
-    risks = [np.mean(c._posterior.drawn(rng).at_mean(c._scaling(X)) != y) for _ in range(2000)]
-    assert c.gibbs_risk(X, y) == pytest.approx(np.mean(risks), abs=4 * stats.sem(risks) + 0.002)
     sampled = c.sample_predictions(np.tile(X, (1000, 1)), seed=0) != np.tile(y, 1000)
     assert sampled.mean() == pytest.approx(c.gibbs_risk(X, y), abs=0.006)
 
@@ -126,10 +164,9 @@ def test_the_risk_agrees_with_drawing_whole_classifiers(model):
 @pytest.mark.parametrize("count", [1, 4096, 4097, 10_000])
 def test_an_always_wrong_classifier_has_risk_one_however_the_blocks_fall(count):
     wrong = linear([0, -100], [1, 1])
-    hidden = Network(wrong.last, wrong.last)
+    hidden = GaussianClassifier(wrong.last, wrong.last)
     x, y, rng = np.zeros((count, 1)), np.ones(count), torch.Generator()
     assert wrong.risk(x, y, 0, rng) == hidden.risk(x, y, count, rng) == 1
-    assert DeltaShares(count, 0.05, 3, count).bound(1, 0) == 1
 
 
 def test_an_always_wrong_classifier_is_certified_at_one(monkeypatch):
@@ -147,6 +184,8 @@ def test_delta_is_spent_exactly_once_and_inside_the_logarithm(model):
     share = (c.delta - c.delta_monte_carlo) / (len(c.spreads) * len(c.betas))
     betas, alpha = np.array(c.betas), (c.kl + math.log(1 / share)) / c.n
     assert c.bound == pytest.approx(min((1 - np.exp(-betas * c.q - alpha)) / (1 - np.exp(-betas))))
+    assert sum(c.ledger.values()) == pytest.approx(c.delta)
+    assert c.ledger.get("the draws", 0) == c.delta_monte_carlo
     assert (c.n, c.n_prior, c.vote_bound) == (190, 10, min(1, 2 * c.bound))
     if model == "linear":
         assert (c.draws, c.delta_monte_carlo, c.q) == (0, 0, c.q_estimate)
@@ -164,17 +203,18 @@ def test_a_smaller_delta_gives_a_larger_bound():
 
 @both_models
 def test_the_priors_spread_stays_on_its_grid(model):
-    c = result(model)
-    ratios = [(sd / mean.square().mean().sqrt()).flatten() for mean, sd in c._prior.layers]
-    ratios = torch.cat(ratios).numpy()
-    assert any(ratios == pytest.approx(spread) for spread in c.spreads)
+    X, y = blobs(4, 0)
+    made = priors(model, X, y, np.random.default_rng(0))
+    for prior, spread in zip(made, result(model).spreads, strict=True):
+        for mean, sd in prior.layers:
+            assert (sd / mean.square().mean().sqrt()).numpy() == pytest.approx(spread)
 
 
 @both_models
 def test_q_and_the_hold_out_bound_come_from_the_risk_set(model):
-    c, (X, y) = result(model), blobs(200, 0, d=20)
-    rows = np.random.default_rng(0).spawn(4)[0].permutation(200)[10:]
+    (X, y), rows = blobs(20, 0, d=2), ~prior_rows()
+    c = certify(X, y, model, prior_fraction=0.3, draws=50_000)
     tolerance = 2e-9 if model == "linear" else 0.008
     assert c.q_estimate == pytest.approx(c.gibbs_risk(X[rows], y[rows]), abs=tolerance)
     errors = np.sum(c.predict_holdout(X[rows]) != y[rows])
-    assert c.holdout_bound == pb.binomial_tail_bound(errors, 190, 0.05)
+    assert c.holdout_bound == pb.binomial_tail_bound(errors, 14, 0.05)

@@ -158,7 +158,7 @@ def test_every_strategy_places_k_different_queries_in_range(name, k):
 
 def test_copied_points_are_refused_and_inputs_that_recur_with_new_noise_are_not():
     copied = {"x": np.tile(X, 2), "y": np.tile(Y, 2)}
-    with pytest.raises(AssumptionError, match='repeat an earlier one.*assume="repeats"'):
+    with pytest.raises(AssumptionError, match=r'repeat an earlier one.*assume="repeats"'):
         quick(**copied)
     assert quick(**copied, assume="repeats").assume == ("repeats",)
     assert quick(x=np.rint(X)).ledger == {"the one bound": 0.1}

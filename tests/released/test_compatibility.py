@@ -62,6 +62,7 @@ def assert_whole(result, then, name):
     if "record" in then:
         stored = json.loads(json.dumps(result.to_dict()))
         assert {key: stored[key] for key in then["record"]} == then["record"]
+        assert sum(stored["ledger"].values()) == pytest.approx(stored["delta"])
         assert set(numbers_in(str(result))) >= set(numbers_in(then["statement"]))
 
 

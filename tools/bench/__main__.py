@@ -11,6 +11,7 @@ GROUPS = (
     "meta",
     "certify",
     "holdout",
+    "assumptions",
     "network",
     "explorers",
     "notebooks",

@@ -10,7 +10,7 @@ import numpy as np
 import torch
 
 import pacbayes_lib as pb
-from pacbayes_lib._accounting import NetworkShares
+from pacbayes_lib.certify.network.shares import risk_bounds
 from pacbayes_lib.stored import load_run
 from tools.bench import Row, alone
 from tools.runs import fashion
@@ -29,13 +29,13 @@ def _timed(architecture: str, **options: Any) -> dict[str, Any]:
 def _draws() -> tuple[float, int, float, float]:
     """Seconds and draws to reach the slack on 32 rows a draw, and the same on every row."""
     result = certify("small_cnn", steps=2000, draws=2000)
-    predictor, shares = result._predictor, NetworkShares(result.n, result.delta, 1)
+    predictor, shares = result._predictor, risk_bounds(result.n, result.delta)[1]
     network, posterior, rng = predictor.network, predictor.posterior, torch.Generator()
     images, labels = fashion.load("train")
     x, y = torch.tensor(fashion.scaled(images)), torch.tensor(labels).long()
 
     start, rates = time.perf_counter(), np.empty(0)
-    while not len(rates) or shares.q_bound(rates) - rates.mean() > _SLACK:
+    while not len(rates) or shares.evidence(rates, 0)["q"] - rates.mean() > _SLACK:
         rates = np.append(rates, network.error_rates(posterior, x, y, range(500), rng))
     ours, start = time.perf_counter() - start, time.perf_counter()
 

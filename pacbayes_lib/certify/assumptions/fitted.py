@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy import sparse, stats
+from scipy import stats
 from sklearn.pipeline import Pipeline
 
 import pacbayes_lib as pb
@@ -121,10 +121,7 @@ def require_new_rows(model: Any, X: Any) -> None:
 def _numbers(X: Any) -> NDArray[Any]:
     """Empty for anything but a table of numbers."""
     with suppress(TypeError, ValueError):
-        if not sparse.issparse(X):
-            return np.asarray(tables.frame(X), np.float64)
-        if X.shape[0] * X.shape[1] <= table.MOST_DENSE_CELLS:
-            return np.asarray(X.toarray(), np.float64)
+        return np.asarray(tables.frame(X), np.float64)
     return np.empty((0, 0))
 
 

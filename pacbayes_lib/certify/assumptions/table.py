@@ -13,8 +13,9 @@ from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify import tables
 
 Keys = NDArray[np.uint64]
-_CELLS_AT_A_TIME, MOST_DENSE_CELLS = 2**15, 2 * 10**7
-_SAMPLE, _MOST_COLUMNS = 2000, 256
+_CELLS_AT_A_TIME = 2**15
+_SAMPLE, _MOST_COLUMNS = 2000, 128
+_NUMBERS = ["integer", "floating", "bool"]
 _DATE = re.compile(r"\d{4}-\d\d(?:$|-\d\d|/)")
 _IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row|timestamp))|.*[a-z]I[dD]")
 
@@ -23,11 +24,7 @@ class Table:
     """X as a frame. `keys` are equal for rows that differ only in identifiers and dates."""
 
     def __init__(self, X: Any, rng: np.random.Generator) -> None:
-        if sparse.issparse(X):  # A large one is reduced to a column that equal rows share.
-            small = X.shape[0] * X.shape[1] <= MOST_DENSE_CELLS
-            table = tables.frame(X.toarray() if small else X.tocsr() @ rng.random(X.shape[1]))
-        else:
-            table = tables.frame(X)
+        table = tables.frame(X)
         plain = not sparse.issparse(X) and len(getattr(X, "shape", ())) <= 2
         self.identifiers = _identifiers(table) if plain else []
         self.names = list(table.columns)
@@ -40,37 +37,40 @@ class Table:
         if 0 < len(left_out) < table.shape[1]:
             table = table.iloc[:, np.delete(np.arange(table.shape[1]), left_out)]
         self.keys = hashes(table)
+        # On millions of keys, sorting is several times faster than a hash table.
+        self.repeats = int(np.count_nonzero(np.diff(np.sort(self.keys)) == 0))
+        first = ~pd.Index(self.keys).duplicated() if self.repeats else np.ones(len(table), bool)
+        self.distinct = np.flatnonzero(first)
 
-        # A few hundred columns are enough to show that two rows are close.
-        table = table.iloc[:, np.sort(rng.permutation(table.shape[1])[:_MOST_COLUMNS])]
-        some = rng.choice(len(table), min(len(table), _SAMPLE), replace=False)
-        self._sample = table.iloc[some[np.unique(self.keys[some], return_index=True)[1]]]
+        # Some of the columns, and a sample of the different rows, show what the values are like.
+        if table.shape[1] > _MOST_COLUMNS:
+            table = table.iloc[:, rng.permutation(table.shape[1])[:_MOST_COLUMNS]]
+        some = rng.choice(self.distinct, min(len(self.distinct), _SAMPLE), replace=False)
+        self.repeats_by_nature = self.repeats and _coarse(table.iloc[some])
+        self.measurements = _measurements(table, some)
         self._table = table
-
-    def repeats_by_nature(self) -> bool:
-        return _coarse(self._sample)
 
     def ranks(self, rows: Rows) -> pd.DataFrame:
         return self._table.iloc[rows].rank(numeric_only=True)
 
-    def measurements(self) -> tuple[NDArray[Any], NDArray[Any]] | None:
-        """The columns of numbers in which rows can be near each other, and a scale for each."""
-        sample = self._sample.select_dtypes(["number", "bool"], exclude="timedelta")
-        varied = sample.nunique().to_numpy()
-        kept = varied > (20 if varied.max(initial=0) > 20 else 1)
-        if not kept.any() or _coarse(sample.loc[:, kept]):
-            return None
-        spread = _floats(sample.loc[:, kept]).std(0)
-        numbers = self._table.select_dtypes(["number", "bool"], exclude="timedelta")
-        numbers = numbers if kept.all() else numbers.loc[:, kept]
-        # Dividing by its own spread would magnify the noise in a column that hardly varies.
-        return _floats(numbers), np.maximum(spread, np.quantile(spread, 0.5, method="lower"))
 
-
-def _floats(numbers: pd.DataFrame) -> NDArray[Any]:
-    values = numbers.to_numpy(np.float64, na_value=np.nan)
-    usable = values.min() > -1e150 and values.max() < 1e150
-    return values if usable else np.nan_to_num(values.clip(-1e150, 1e150))
+def _measurements(table: pd.DataFrame, some: Rows) -> NDArray[Any]:
+    """The columns of numbers in which rows can be near each other, centred and scaled."""
+    numbers = table.select_dtypes(_NUMBERS)
+    varied = numbers.iloc[some].nunique().to_numpy()
+    numbers = numbers.loc[:, varied > (20 if varied.max(initial=0) > 20 else 1)]
+    if _coarse(numbers.iloc[some]):
+        return np.empty((len(table), 0))
+    small = all(kind.itemsize <= 2 for kind in numbers.dtypes)
+    values = numbers.to_numpy(np.float32 if small else np.float64, copy=True, na_value=np.nan)
+    values = np.ascontiguousarray(values)
+    if not -1e30 < values.min() <= values.max() < 1e30:
+        values = np.nan_to_num(values.clip(-1e30, 1e30))
+    values -= values[some].mean(0)
+    spread = values[some].std(0)
+    # Dividing by its own spread would magnify the noise in a column that hardly varies.
+    values /= spread.clip(max(np.quantile(spread, 0.5, method="lower"), 1e-30))
+    return values
 
 
 def _coarse(rows: pd.DataFrame) -> bool:
@@ -86,10 +86,9 @@ def _coarse(rows: pd.DataFrame) -> bool:
 
 def _too_exact_to_recur(column: pd.Series) -> bool:
     """Numbers that were not rounded, or long texts, images and the like."""
-    lengths = [len(x if isinstance(x, str) else str(x)) for x in column.to_numpy()]
     if column.dtype.kind == "f":
         return bool(np.mean([len(f"{x:.7g}".strip("-0.")) for x in column] or 0) > 6)
-    return bool(np.mean(lengths or 0) > 30)
+    return bool(np.mean([len(str(x)) for x in column] or 0) > 30)
 
 
 def _are_dates(kind: Any, table: pd.DataFrame, place: int) -> bool:
@@ -137,10 +136,10 @@ def _contents(cell: Any) -> int:
 def hashes(table: pd.DataFrame) -> Keys:
     """A 64-bit number for each row, which equal rows share."""
     keys, factors = np.zeros(len(table), np.uint64), np.random.default_rng(0)
-    for _, column in table.select_dtypes(exclude=["integer", "floating", "bool"]).items():
+    for _, column in table.select_dtypes(exclude=_NUMBERS).items():
         keys += _keys(column) * (factors.integers(2**64, dtype=np.uint64) | 1)
     # pandas would take a column at a time, which is several times slower for a long or wide array.
-    numbers = table.select_dtypes(["integer", "floating", "bool"])
+    numbers = table.select_dtypes(_NUMBERS)
     one_type = len(set(numbers.dtypes)) == 1 and isinstance(numbers.dtypes.iloc[0], np.dtype)
     cells = numbers.to_numpy() if one_type else numbers.to_numpy(np.float64, na_value=np.nan)
     odd = factors.integers(2**64, size=cells.shape[1], dtype=np.uint64) | 1
@@ -149,11 +148,6 @@ def hashes(table: pd.DataFrame) -> Keys:
         block = cells[first : first + step].astype(np.float64, copy=False)
         keys[first : first + step] += pd.util.hash_array(block.ravel()).reshape(block.shape) @ odd
     return keys
-
-
-def count_repeats(keys: Keys) -> int:
-    # On millions of keys, sorting is several times faster than a hash table.
-    return int(np.count_nonzero(np.diff(np.sort(keys)) == 0))
 
 
 def scrambled(X: Any, rows: Rows, others: Rows, places: list[int]) -> Any:

@@ -111,8 +111,8 @@ def certify_holdout(
         evidence = bound.evidence(losses, delta, groups_of(test), members)
         found = scorer.cautions()
 
-        bounds = evidence["bound"], evidence["class_bounds"]
-        claim = Claim(test, *bounds, score, None if prefit else refit, losses)
+        again = score, None if prefit else refit
+        claim = Claim(test, evidence["bound"], *again, losses, evidence["class_bounds"])
         checks.try_alone(claim)
         checks.try_harder(claim)
 

@@ -179,7 +179,7 @@ def certify_network(
             training.fit_prior(other, every_x[train], every_y[train], *work, None, checking)
             return (FlatModule(other).predict(every_x[test]) != every_y[test]).cpu().numpy()
 
-        checks.try_harder(Claim(risk_rows, final["bound"], None, score, refit))
+        checks.try_harder(Claim(risk_rows, final["bound"], score, refit))
 
     settings = {
         "prior_fraction": float(prior_fraction),

@@ -38,7 +38,7 @@ class RiskBound:
         name: str,
         share: float | None = None,
         priors: int = 1,
-        betas: Array | None = None,
+        betas: tuple[float, ...] = (),
     ) -> None:
         self.ledger, self.n, self.betas = ledger, n, betas
         self.monte_carlo = ledger.shares.get(_DRAWS, 0.0)
@@ -54,7 +54,7 @@ class RiskBound:
         """`kl` is None for a fixed prior as its own posterior, to which the rows are a test set."""
         if kl is None:
             return pb.chernoff_bound(q, self.n, self.each_prior)
-        if self.betas is None:
+        if not self.betas:
             return pb.maurer_bound(q, kl, self.n, self.each_prior)
         return pb.catoni_grid_bound(q, kl, self.n, self.each_prior, self.betas)
 

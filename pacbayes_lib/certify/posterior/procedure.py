@@ -53,7 +53,8 @@ def certify_posterior(
             default grows with the rows from 4,000 to 20,000.
         loss: As for `certify_holdout`. The default counts wrong labels.
         seed: Fixes the rows, and the generator that `draw` is given.
-        assume: The checks to override: ``"repeats"``, ``"dates"``, ``"row_numbers"``, ``"batches"``.
+        assume: The checks to override: ``"repeats"``, ``"dates"``, ``"row_numbers"`` or
+            ``"batches"``.
 
     >>> import numpy as np
     >>> from pacbayes_lib.certify import certify_posterior
@@ -91,7 +92,7 @@ def certify_posterior(
     losses = np.fromiter((score(tables.take(X, x), x).mean() for x in batches), float, draws)
     evidence = risk_bound(n, delta).evidence(losses, kl)
 
-    claim = Claim(np.arange(n), evidence["bound"], None, score)
+    claim = Claim(np.arange(n), evidence["bound"], score)
     checks.try_harder(claim)
     checks.try_alone(claim)
     some = choosing.permutation(n)[:256]

@@ -109,7 +109,7 @@ def certify(
         scaling, (prior, *_) = fit(train)
         return prior.at_mean(scaling(features[test])) != signs[test]
 
-    checks.try_harder(Claim(risk_rows, bound, None, score, refit))
+    checks.try_harder(Claim(risk_rows, bound, score, refit))
     settings = {"model": model, "prior_fraction": float(prior_fraction), "draws": draws}
     return Certificate(
         bound=bound,
@@ -123,11 +123,11 @@ def certify(
         delta=delta,
         delta_monte_carlo=shares.monte_carlo,
         spreads=SPREADS,
-        betas=tuple(shares.betas.tolist()),
+        betas=shares.betas,
         model=model,
         classes=classes,
         rarer_share=float(1 - abs(signs.mean())) / 2,
-        repeats=checks.repeats,
+        repeats=checks.table.repeats,
         rarer_class=labels.plain(classes[int(signs.mean() < 0)]),
         row_number_columns=tuple(str(checks.table.names[i]) for i in checks.table.identifiers),
         _prior=prior,

@@ -18,7 +18,8 @@ def trained(
     prior: GaussianClassifier, x: Array, y: Array, shares: RiskBound, rng: torch.Generator
 ) -> GaussianClassifier:
     """Adam, from the prior. The parameters are changes in units of the prior's spread."""
-    rows, signs, betas = torch.from_numpy(x), torch.from_numpy(y), torch.from_numpy(shares.betas)
+    rows, signs = torch.from_numpy(x), torch.from_numpy(y)
+    betas = torch.tensor(shares.betas, dtype=torch.float64)
     log_choices = math.log(len(betas) / shares.each_prior)
     changes = [
         layer.mean.new_zeros(2, *layer.mean.shape).requires_grad_() for layer in prior.layers
