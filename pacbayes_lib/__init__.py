@@ -10,7 +10,14 @@ from pacbayes_lib._core.version import __version__ as __version__
 from pacbayes_lib.bounds.catoni import catoni_bound, catoni_grid_bound, linear_bound
 from pacbayes_lib.bounds.conjectured import conjectured_kl_bound, optimal_beta
 from pacbayes_lib.bounds.generic import generic_bound, log_moment
-from pacbayes_lib.bounds.holdout import binomial_tail_bound, chernoff_bound, hoeffding_bound
+from pacbayes_lib.bounds.holdout import (
+    binomial_tail_bound,
+    chernoff_bound,
+    compression_bound,
+    empirical_bernstein_bound,
+    hoeffding_bound,
+    occam_bound,
+)
 from pacbayes_lib.bounds.kl import kl_bernoulli, kl_inverse, kl_inverse_lower
 from pacbayes_lib.bounds.kl_family import (
     lambda_bound,
@@ -18,10 +25,9 @@ from pacbayes_lib.bounds.kl_family import (
     mcallester_bound,
     pac_bayes_kl_bound,
     quadratic_bound,
+    split_kl_bound,
+    tandem_bound,
 )
-from pacbayes_lib.bounds.occam import compression_bound, occam_bound
-from pacbayes_lib.bounds.variance import empirical_bernstein_bound, split_kl_bound
-from pacbayes_lib.bounds.vote import tandem_bound
 
 __all__ = [
     "binomial_tail_bound",

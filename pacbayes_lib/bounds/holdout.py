@@ -1,4 +1,4 @@
-"""Bounds for one hypothesis that was chosen without looking at the n points it is tested on."""
+"""Test-set bounds for a hypothesis fixed in advance, and Occam's for a countable class of them."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -88,3 +88,56 @@ def _invert_tail(k: Array, n: Array, delta: Array, above: Array) -> Array:
             low, high = np.where(below, middle, low), np.where(below, high, middle)
         p[wrong] = high
     return p * (1 + 1e-11)  # Covers the error of the tail function.
+
+
+def empirical_bernstein_bound(
+    q: ArrayLike, variance: ArrayLike, n: ArrayLike, delta: ArrayLike
+) -> Result:
+    r"""The empirical Bernstein test-set bound, for a loss in [0, 1] (Theorem 14.2).
+
+    .. math:: R \le q + \sqrt{\frac{2V \ln(2/\delta)}{n}} + \frac{7 \ln(2/\delta)}{3(n - 1)}
+
+    `variance` is V, the unbiased sample variance of the n losses: ``losses.var(ddof=1)``. So n is
+    at least 2, and V is at most 1/2.
+
+    >>> import pacbayes_lib as pb
+    >>> pb.empirical_bernstein_bound(q=0.3, variance=0.01, n=1000, delta=0.05)
+    0.317205...
+    """
+    variance = check.non_negative("variance", variance)
+    check.require("variance", variance, variance <= 0.5, "be at most 1/2, as for losses in [0, 1]")
+    q, _, n, delta = check.bound_arguments(q, 0, n, delta, variance=variance)
+    check.require("n", n, n >= 2, "be at least 2, for there to be a sample variance")
+    deviation = np.sqrt(variance) * np.sqrt(2 * complexity_term(np.log(2), n, delta))
+    return as_bound(q + deviation + 7 / 3 * complexity_term(np.log(2), n - 1, delta))
+
+
+def occam_bound(q: ArrayLike, prior_mass: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Result:
+    r"""Occam's bound for a hypothesis h of prior mass P(h) (Theorem 2.3).
+
+    .. math:: R(h) \le q + \sqrt{\frac{\ln(1/P(h)) + \ln(1/\delta)}{2n}}
+
+    The prior must be fixed before the n points are seen. A mass of zero gives a bound of 1, and
+    in floating point 2⁻¹⁰⁷⁵ is zero: for a long description, use `compression_bound`.
+    """
+    mass = check.probability("prior_mass", prior_mass)
+    q, _, n, delta = check.bound_arguments(q, 0, n, delta, prior_mass=mass)
+    with np.errstate(divide="ignore"):
+        return as_bound(q + np.sqrt(complexity_term(-np.log(mass), n, delta) / 2))
+
+
+def compression_bound(q: ArrayLike, bits: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Result:
+    r"""Occam's bound in its kl form, for a hypothesis whose description is `bits` long.
+
+    .. math:: R(h) \le \mathrm{kl}^{-1}\Big(q, \frac{\mathrm{bits} \ln 2 + \ln(1/\delta)}{n}\Big)
+
+    This is Theorem 1.5 in Lemma 2.1. The code must be prefix-free, and fixed before the n points
+    are seen. Count every bit that the decoder needs, such as a table of quantised values.
+
+    >>> import pacbayes_lib as pb
+    >>> pb.compression_bound(0.05, 3000, 60_000, 0.05)
+    0.128...
+    """
+    length = check.non_negative("bits", bits)
+    q, _, n, delta = check.bound_arguments(q, 0, n, delta, bits=length)
+    return check.result(upper_inverse(q, complexity_term(length * np.log(2), n, delta)))

@@ -1,4 +1,4 @@
-"""The PAC-Bayes-kl bound and the bounds that relax it."""
+"""The PAC-Bayes-kl bound, the bounds that relax it, and those that are built from it."""
 
 import functools
 
@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import as_bound, complexity_term
-from pacbayes_lib.bounds.kl import upper_inverse
+from pacbayes_lib._core.rounding import as_bound, complexity_term, nudge
+from pacbayes_lib.bounds.kl import kl_inverse_lower, upper_inverse
 
 _LARGEST_SUMMED = 10_000
 
@@ -100,3 +100,51 @@ def lambda_bound(
     q, kl, n, delta = check.bound_arguments(q, kl, n, delta, lam=lam)
     with np.errstate(over="ignore"):
         return as_bound((q + _maurer_complexity(kl, n, delta) / lam) / (1 - lam / 2))
+
+
+def split_kl_bound(
+    plus: ArrayLike, minus: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike
+) -> Result:
+    r"""The PAC-Bayes-split-kl bound on the mean of a Z in [-1, 1] (Theorem 14.3).
+
+    .. math::
+        \mathbb{E} Z \le \mathrm{kl}^{-1}(q_+, c) - \mathrm{kl}_-^{-1}(q_-, c),
+        \quad c = \frac{\mathrm{KL} + \ln(4\sqrt n/\delta)}{n}
+
+    `plus` and `minus` are the sample means of max(Z, 0) and max(-Z, 0). Split each hypothesis's Z
+    first, and then average over the posterior. The second inverse is `kl_inverse_lower`. The bound
+    lies in [-1, 1], and may be negative.
+
+    >>> import pacbayes_lib as pb
+    >>> pb.split_kl_bound(plus=0.02, minus=0.03, kl=5, n=1000, delta=0.05)
+    0.04092...
+    """
+    plus, minus = check.probability("plus", plus), check.probability("minus", minus)
+    _, kl, n, delta = check.bound_arguments(0, kl, n, delta, plus=plus, minus=minus)
+    size = plus + minus
+    check.require("plus + minus", size, size <= 1 + 1e-6, "be at most 1, as the mean of |Z| is")
+    c = complexity_term(kl + np.log(4 * np.sqrt(n)), n, delta)
+    difference = upper_inverse(plus, nudge(c)) - kl_inverse_lower(minus, nudge(c))
+    return check.result(np.minimum(np.nextafter(difference, np.inf), 1.0))
+
+
+def tandem_bound(tandem_risk: ArrayLike, kl: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Result:
+    r"""The tandem bound on a majority vote's risk, for any classes (Masegosa et al., 2020).
+
+    .. math::
+        R_{\mathrm{vote}} \le 4\,\mathrm{kl}^{-1}\Big(\hat t,
+        \frac{2\,\mathrm{KL} + \ln(2\sqrt n/\delta)}{n}\Big)
+
+    `tandem_risk` is the share of the n points on which two independent draws from the posterior
+    are both wrong, on average over the draws, which may coincide. `kl` is the divergence of the
+    posterior itself: this function doubles it. The bound is Theorem 16.3.
+
+    >>> import pacbayes_lib as pb
+    >>> pb.round_up(pb.tandem_bound(tandem_risk=0.02, kl=5, n=1000, delta=0.05))
+    0.2302
+    """
+    risk = check.probability("tandem_risk", tandem_risk)
+    _, kl, n, delta = check.bound_arguments(0, kl, n, delta, tandem_risk=risk)
+    with np.errstate(over="ignore"):
+        c = _maurer_complexity(2 * kl, n, delta)
+    return check.result(np.minimum(4 * upper_inverse(risk, c), 1.0))
