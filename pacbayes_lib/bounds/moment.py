@@ -83,6 +83,13 @@ def sine_grid(cells: int) -> Array:
     return np.sin(np.linspace(0, np.pi / 2, cells + 1)) ** 2
 
 
+def peak_brackets(grid: Array, values: Array) -> tuple[Array, Array]:
+    """The grid's points on either side of each local maximum, the ends included."""
+    padded = np.pad(values, 1, constant_values=-np.inf)
+    at = np.flatnonzero((values > padded[:-2]) & (values >= padded[2:]))
+    return grid[np.maximum(at - 1, 0)], grid[np.minimum(at + 1, grid.size - 1)]
+
+
 def log_pmf(n: int, r: Array) -> Array:
     """ln Pr(Bin(n, r) = k), with a last axis for k."""
     k, r = np.arange(n + 1), r[..., None]

@@ -12,7 +12,7 @@ import pacbayes_lib as pb
 from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.comparator import Comparator
-from pacbayes_lib.comparators.brackets import peak_brackets
+from pacbayes_lib.bounds.moment import peak_brackets
 
 #: A bound this close to 1 is not worth the enormous slopes that it would take.
 VACUOUS = 1 - 1e-7

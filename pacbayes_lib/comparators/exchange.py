@@ -1,4 +1,4 @@
-"""The search for the best planes, one for each of a given set of atoms.
+"""The search for the best maximum of planes, one for each of a given set of atoms (Theorem 7.3).
 
 Plane i is T_i(q, p) = α_i + a_i (p - t_i) - b_i (q - q_i). If the maximum of the planes has a
 moment of at most 1, atom i has a bound of at most t_i. So we minimise the mean of the t_i, subject
@@ -17,9 +17,8 @@ from scipy import optimize, special
 
 from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.bounds.moment import log_pmf, log_sum_exp, sine_grid
-from pacbayes_lib.comparators.atoms import Atoms
-from pacbayes_lib.comparators.brackets import peak_brackets
+from pacbayes_lib.bounds.moment import log_pmf, log_sum_exp, peak_brackets, sine_grid
+from pacbayes_lib.comparators.atoms import VACUOUS, Atoms
 
 _LARGEST_SLOPE = 1e7  # Steeper planes would lose more to rounding than they could gain.
 _ENDS = special.expit(np.linspace(-19, -6, 60))
@@ -165,3 +164,34 @@ class Exchange:
             options={"maxiter": max(10, 120 // size)},
         )
         return self._point(np.nan_to_num(result.x).clip(low, high.ravel()))
+
+
+def catoni_tangents(atoms: Atoms, beta: ArrayLike) -> Array:
+    """Rows t, a and b of the planes that touch C_β at each atom's bound."""
+    beta = np.broadcast_to(beta, len(atoms))
+    height = beta * atoms.q + atoms.alpha
+    return np.array([np.expm1(-height) / np.expm1(-beta), -np.expm1(-beta) * np.exp(height), beta])
+
+
+def kl_tangents(atoms: Atoms) -> Array:
+    """At p*, kl has the same tangent as Catoni's comparator at β*."""
+    return catoni_tangents(atoms, atoms.own_betas)
+
+
+def fit_planes(atoms: Atoms, rounds: int, report: Callable[[float], object]) -> list[Planes]:
+    """The best planes found, and as a safeguard some that are as good as the best Catoni bound.
+
+    The search starts once from kl's tangents at all atoms, and once from the best Catoni
+    comparator's. Since bounds are capped at 1, that may give up on some atoms: they get no plane.
+    """
+    starts, safeguard = [(atoms, kl_tangents(atoms))], []
+    beta = atoms.best_beta()
+    if below_one := atoms[atoms.catoni_bounds(beta) < VACUOUS]:
+        starts.append((below_one, catoni_tangents(below_one, beta)))
+        safeguard.append(Planes.at(*starts[-1]))
+
+    searches = [Exchange(*start) for start in starts]
+    for search in searches:
+        search.improve(rounds, report)
+    best = min(searches, key=lambda search: search.expected_bound)
+    return [Planes.at(best.atoms, best.best), *safeguard]

@@ -10,8 +10,7 @@ from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.progress import bar
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.comparators.atoms import Atoms
-from pacbayes_lib.comparators.exchange import Planes
-from pacbayes_lib.comparators.planes import fit_planes
+from pacbayes_lib.comparators.exchange import Planes, fit_planes
 
 MOST_ATOMS = {"planes": 32, "network": 10_000}
 DEFAULT_STEPS = {"planes": 60, "network": 2500}

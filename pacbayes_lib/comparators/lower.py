@@ -15,8 +15,7 @@ from pacbayes_lib._core import check
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.bounds.moment import log_pmf
 from pacbayes_lib.comparators.atoms import VACUOUS, Atoms
-from pacbayes_lib.comparators.exchange import Exchange
-from pacbayes_lib.comparators.planes import kl_tangents
+from pacbayes_lib.comparators.exchange import Exchange, kl_tangents
 
 LARGEST_N = 200
 MOST_WITNESSES = 10**8

@@ -120,9 +120,8 @@ def uncapped_roots(
     """Newton's method. Roots are not capped at 1, since a capped root would have no gradient."""
     for _ in range(steps - 1):
         with torch.no_grad():
-            start = (start + newton_step(network, q, complexity, start, _LEAST_SLOPE)).clamp(
-                0, _LARGEST_ROOT
-            )
+            step = newton_step(network, q, complexity, start, _LEAST_SLOPE)
+            start = (start + step).clamp(0, _LARGEST_ROOT)
     return start + newton_step(network, q, complexity, start, _LEAST_SLOPE)
 
 
@@ -130,46 +129,28 @@ def _tensor(values: ArrayLike) -> Tensor:
     return torch.tensor(values, dtype=torch.float32)
 
 
-class Trainer:
-    def __init__(self, atoms: Atoms, width: int, steps: int, seed: int) -> None:
-        self.atoms, self.steps, self.taken = atoms, steps, 0
-        self.network, self.moment = ConvexNetwork(width, seed), MomentEstimate(atoms.n)
-        self.q, self.alpha = _tensor(atoms.q), _tensor(atoms.alpha)
-        self.weights = _tensor(atoms.weights / atoms.weights.sum())
-        self.roots, self.log_moment = torch.ones_like(self.q), 0.0
-        groups = self.network.groups(_LEARNING_RATE)
-        self.optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), fused=True)
-        self.schedule = torch.optim.lr_scheduler.LambdaLR(
-            self.optimiser, lambda i: min(1, (i + 1) / 20) * math.cos(math.pi * i / steps / 2) ** 4
-        )
-
-    def bounds(self) -> Tensor:
-        """Each atom's uncapped bound, with gradients."""
-        first, last = _TEMPERATURES
-        log_moment = self.moment(self.network, first * (last / first) ** (self.taken / self.steps))
-        complexity = self.alpha + _MARGIN + log_moment / self.atoms.n
-        roots = uncapped_roots(self.network, self.q, complexity, self.roots, 3)
-        self.roots, self.log_moment = roots.detach().clamp(0, _LARGEST_ROOT), log_moment.item()
-        return roots
-
-    def step(self) -> float:
-        """Take one step, and return the estimate of the expected bound before it."""
-        self.optimiser.zero_grad()
-        (self.weights @ self.bounds()).backward()
-        self.optimiser.step()
-        self.schedule.step()
-        self.network.clamp_parameters()
-        self.taken += 1
-        return float(self.atoms.mean(self.roots.double().numpy()))
-
-
 @torch.inference_mode(False)
 @torch.enable_grad()
 def fit_network(
     atoms: Atoms, width: int, steps: int, seed: int, report: Callable[[float], object]
 ) -> SoftplusComparator:
-    trainer = Trainer(atoms, width, steps, seed)
-    for _ in range(steps):
-        report(trainer.step())
-    trainer.bounds()
-    return trainer.network.frozen(trainer.log_moment / atoms.n)
+    """Adam on the mean of the atoms' uncapped bounds. Each step's estimate goes to `report`."""
+    network, moment = ConvexNetwork(width, seed), MomentEstimate(atoms.n)
+    q, alpha = _tensor(atoms.q), _tensor(atoms.alpha)
+    weights, roots = _tensor(atoms.weights / atoms.weights.sum()), torch.ones_like(q)
+    optimiser = torch.optim.Adam(network.groups(_LEARNING_RATE), betas=(0.9, 0.99), fused=True)
+    schedule = torch.optim.lr_scheduler.LambdaLR(
+        optimiser, lambda i: min(1, (i + 1) / 20) * math.cos(math.pi * i / steps / 2) ** 4
+    )
+    first, last = _TEMPERATURES
+    for step in range(steps):
+        log_moment = moment(network, first * (last / first) ** (step / steps))
+        bounds = uncapped_roots(network, q, alpha + _MARGIN + log_moment / atoms.n, roots, steps=3)
+        optimiser.zero_grad()
+        (weights @ bounds).backward()
+        optimiser.step()
+        schedule.step()
+        network.clamp_parameters()
+        roots = bounds.detach().clamp(0, _LARGEST_ROOT)
+        report(float(atoms.mean(as_array(roots))))
+    return network.frozen(moment(network, last).item() / atoms.n)

@@ -9,7 +9,7 @@ import torch
 from pacbayes_lib.bounds.moment import log_pmf
 from pacbayes_lib.comparators import fit_comparator
 from pacbayes_lib.comparators.atoms import Atoms
-from pacbayes_lib.comparators.network import ConvexNetwork, Trainer
+from pacbayes_lib.comparators.network import ConvexNetwork, fit_network
 from tools.bench import Row, alone, seconds
 from tools.runs.figure2 import DELTA, PANELS, N
 
@@ -66,9 +66,9 @@ def measure() -> Iterator[Row]:
         yield Row(f"planes, {size} random atoms", f"{time.perf_counter() - start:.1f} s")
 
     atoms, network = _atoms("a"), ConvexNetwork(256, seed=0)
-    optimiser, trainer = torch.optim.Adam(network.parameters(), 5e-3), Trainer(atoms, 256, 2500, 0)
+    optimiser = torch.optim.Adam(network.parameters(), 5e-3)
     plain = seconds(lambda: _plain_step(network, optimiser, atoms))
-    ours = seconds(lambda: [trainer.step() for _ in range(200)]) / 200
+    ours = seconds(lambda: fit_network(atoms, 256, 200, 0, lambda estimate: None)) / 200
     yield Row(
         "a network step against a plain one, 256 units",
         f"{plain / ours:.0f} times as fast ({1e3 * ours:.1f} ms, {plain:.2f} s)",
