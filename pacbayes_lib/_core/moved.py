@@ -20,6 +20,10 @@ MOVED = {
     "certify.network.Network": "certify.tabular.classifier.GaussianClassifier",
     "certify.result.Certificate": "certify.tabular.result.Certificate",
     "comparators.network.Network": "comparators.network.SoftplusComparator",
+    "meta.layers.Convolutions": "meta.networks.Convolutions",
+    "meta.layers.Dense": "meta.networks.Dense",
+    "meta.layers.SetConvolution": "meta.networks.SetConvolution",
+    "meta.layers.Waves": "meta.networks.Waves",
     "meta.pool.Pool": "pool.Pool",
 }
 

@@ -11,8 +11,7 @@ from pacbayes_lib.pool import Pool
 from pacbayes_lib.tasks import Tasks, sample_tasks
 
 if TYPE_CHECKING:
-    from pacbayes_lib.meta.learner import Learner
-    from pacbayes_lib.meta.loading import load, load_pretrained
+    from pacbayes_lib.meta.learner import Learner, load, load_pretrained
     from pacbayes_lib.meta.sweeps import SweepResult, sweep
     from pacbayes_lib.meta.training import train
 
@@ -28,4 +27,4 @@ __all__ = [
     "sweep",
     "train",
 ]
-__getattr__, __dir__ = lazy.attributes(__name__, "loading", "training", "sweeps")
+__getattr__, __dir__ = lazy.attributes(__name__, "learner", "training", "sweeps")

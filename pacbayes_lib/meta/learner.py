@@ -1,4 +1,4 @@
-"""A trained learner. Everything that it reports is computed in float64, and each bound by `pb`."""
+"""A trained learner, and opening one. It reports in float64, and computes each bound by `pb`."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -14,6 +14,7 @@ import pacbayes_lib as pb
 from pacbayes_lib._core import assumed, check
 from pacbayes_lib._core.certificate import provenance
 from pacbayes_lib._core.check import Array
+from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path, replace_file
 from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
 from pacbayes_lib._core.rounding import with_margin
@@ -21,11 +22,19 @@ from pacbayes_lib.differentiable.gaussian import normal_cdf
 from pacbayes_lib.differentiable.tensors import as_array
 from pacbayes_lib.meta.certificate import Certificate
 from pacbayes_lib.meta.gaussians import condition
-from pacbayes_lib.meta.models import HoldoutModel, PacBayesModel
-from pacbayes_lib.meta.refinement import refined
-from pacbayes_lib.meta.storage import Record, check_replaceable
+from pacbayes_lib.meta.models import Design, HoldoutModel, PacBayesModel
+from pacbayes_lib.meta.storage import Record, check_replaceable, read
+from pacbayes_lib.stored import DATA
 from pacbayes_lib.tasks import GRID, Tasks, data_sets, inputs
 
+#: Objective, n and prior fraction.
+PRETRAINED = [
+    ("catoni", 30, 0.2),
+    ("catoni", 30, 0.4),
+    ("binomial", 30, 0.4),
+    ("catoni", 60, 0.4),
+    ("binomial", 60, 0.4),
+]
 _NO_INPUTS = np.empty(0)
 _MOST_REFINEMENT_STEPS = 10**6
 
@@ -198,12 +207,44 @@ class Learner:
             yield a, b, c
 
 
+def pretrained_name(objective: str, n: int, prior_fraction: float) -> str:
+    return f"{objective}-{n}-{prior_fraction:g}.npz"
+
+
+def load(path: str | PathLike[str], *, device: str = "auto") -> Learner:
+    """Open a file written by `Learner.save`, a checkpoint of `train`, or a file of a `sweep`."""
+    return Learner(read(as_path(path)), resolve(device))
+
+
+def load_pretrained(
+    objective: str = "catoni", n: int = 30, prior_fraction: float = 0.4, *, device: str = "auto"
+) -> Learner:
+    """A learner that ships with the library, trained for δ = 0.1.
+
+    There are ``"catoni"`` and ``"binomial"`` at a `prior_fraction` of 0.4 for `n` = 30 and 60, and
+    ``"catoni"`` at 0.2 for `n` = 30. ``"chernoff"`` scores the binomial learner by that bound.
+    """
+    shipped = "\n".join(f"  {o!r}, n={size}, prior_fraction={f}" for o, size, f in PRETRAINED)
+    advice = f"Train one with meta.train, or choose from:\n{shipped}"
+    try:
+        design = Design(objective, n, prior_fraction, 0.1, "cnn")
+    except ValueError as error:
+        raise ValueError(f"{error}. {advice}") from None
+    key = objective.replace("chernoff", "binomial"), design.n, round(design.prior_fraction, 9)
+    if key not in PRETRAINED:
+        wanted = f"{objective!r}, n={n}, prior_fraction={prior_fraction}"
+        raise ValueError(f"no pretrained learner has {wanted}. {advice}")
+    record = read(DATA / pretrained_name(*key))
+    record = replace(record, design=replace(record.design, objective=objective))
+    return Learner(record, resolve(device))
+
+
 def _gibbs(
     model: PacBayesModel, x: Tensor, y: Tensor, x_new: Tensor, delta: float, steps: int
 ) -> _Outputs:
     proposal = model.propose(x, y)
     if steps:
-        proposal = refined(model, proposal, delta, steps)
+        proposal = model.refined(proposal, delta, steps)
     posterior = condition(proposal.marginals, proposal.sites)
     after, before = [], []
     for places in x_new.split(64, dim=1):

@@ -10,11 +10,12 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from pacbayes_lib._core import check, splits
-from pacbayes_lib.meta.gaussians import Marginals, Prior, Sites, condition
+from pacbayes_lib.meta.gaussians import LARGEST_LOG_PRECISION, Marginals, Prior, Sites, condition
 from pacbayes_lib.meta.networks import MODELS
 from pacbayes_lib.meta.objectives import PAC_BAYES, TEST_SET
 
 LARGEST_N = 1000
+_SITE_RATES = 0.3, 0.05  # of refinement, for the log-precisions and the targets
 
 
 @dataclass(frozen=True)
@@ -98,6 +99,32 @@ class PacBayesModel(Model):
 
     def forward(self, x: Tensor, y: Tensor) -> Tensor:
         return self.bounds(self.propose(x, y), self.design.delta)
+
+    @torch.enable_grad()
+    def refined(self, proposal: Proposal, delta: float, steps: int) -> Proposal:
+        """Adam on the sites, for each task's own bound. The prior and the bound's form stay fixed.
+
+        Adam acts on each number alone, so the tasks do not affect one another.
+        """
+        best = proposal.sites
+        sites = Sites(*(x.clone().requires_grad_() for x in best))
+        groups = [{"params": [x], "lr": rate} for x, rate in zip(sites, _SITE_RATES, strict=True)]
+        optimiser = torch.optim.Adam(groups, betas=(0.9, 0.99), eps=1e-6)
+        schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, steps)
+        lowest = torch.full_like(proposal.y[:, 0], torch.inf)
+        for step in range(steps + 1):
+            bounds = self.bounds(proposal._replace(sites=sites), delta)
+            better = bounds.detach() < lowest
+            lowest = torch.where(better, bounds.detach(), lowest)
+            pairs = zip(sites, best, strict=True)
+            best = Sites(*(torch.where(better[:, None], new.detach(), old) for new, old in pairs))
+            if step < steps:
+                optimiser.zero_grad()
+                bounds.sum().backward()
+                optimiser.step()
+                schedule.step()
+                sites.log_precision.detach().clamp_(max=LARGEST_LOG_PRECISION)
+        return proposal._replace(sites=best)
 
     def groups(self) -> list[dict[str, Any]]:
         return super().groups() + self.objective.groups()

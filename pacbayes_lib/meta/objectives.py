@@ -10,7 +10,7 @@ from pacbayes_lib._core.check import Array
 from pacbayes_lib.comparators.network import ConvexNetwork, MomentEstimate, uncapped_roots
 from pacbayes_lib.differentiable.catoni import uncapped_catoni_bound
 from pacbayes_lib.differentiable.inverse import KlInverse
-from pacbayes_lib.meta.layers import parameter
+from pacbayes_lib.meta.networks import parameter
 
 _TEMPERATURE = 0.005  # of the soft maximum in a learned comparator's moment
 

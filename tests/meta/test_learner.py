@@ -7,7 +7,7 @@ import torch
 import pacbayes_lib as pb
 from pacbayes_lib import meta
 from pacbayes_lib.certify import AssumptionError
-from pacbayes_lib.meta.loading import PRETRAINED
+from pacbayes_lib.meta.learner import PRETRAINED
 from pacbayes_lib.tasks import GRID
 
 TASKS = meta.sample_tasks(64, 30, seed=5)

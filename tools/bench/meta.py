@@ -8,7 +8,7 @@ import torch
 
 import pacbayes_lib as pb
 from pacbayes_lib import meta
-from pacbayes_lib.meta.loading import PRETRAINED
+from pacbayes_lib.meta.learner import PRETRAINED
 from pacbayes_lib.meta.models import Design, build
 from pacbayes_lib.meta.trainer import Schedule, Trainer
 from tools.bench import Row, alone, seconds

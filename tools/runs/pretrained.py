@@ -7,7 +7,7 @@ to train again.
 from collections.abc import Sequence
 
 from pacbayes_lib import meta
-from pacbayes_lib.meta.loading import PRETRAINED, pretrained_name
+from pacbayes_lib.meta.learner import PRETRAINED, pretrained_name
 from pacbayes_lib.stored import DATA
 from tools.runs.executors import command_line
 
