@@ -20,6 +20,8 @@ MOVED = {
     "certify.network.Network": "certify.tabular.classifier.GaussianClassifier",
     "certify.result.Certificate": "certify.tabular.result.Certificate",
     "comparators.network.Network": "comparators.network.SoftplusComparator",
+    "constraints.diagnostics.Diagnostics": "constraints.draws.Diagnostics",
+    "constraints.diagnostics.MixingWarning": "constraints.draws.MixingWarning",
     "meta.layers.Convolutions": "meta.networks.Convolutions",
     "meta.layers.Dense": "meta.networks.Dense",
     "meta.layers.SetConvolution": "meta.networks.SetConvolution",

@@ -1,8 +1,7 @@
 """Priors from an expert's answers, for a Bayesian network in one dimension (Chapter 12)."""
 
 from pacbayes_lib.constraints.certificate import Certificate, certify
-from pacbayes_lib.constraints.diagnostics import Diagnostics, MixingWarning, r_hat
-from pacbayes_lib.constraints.draws import Draws, sample_networks
+from pacbayes_lib.constraints.draws import Diagnostics, Draws, MixingWarning, r_hat, sample_networks
 from pacbayes_lib.constraints.hamiltonian import Chains, Sampler, hmc
 from pacbayes_lib.constraints.network import Network
 from pacbayes_lib.constraints.problems import Problem, loss, sample_problems

@@ -17,20 +17,11 @@ from pacbayes_lib._core.certificate import (
 )
 from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
-from pacbayes_lib.constraints.diagnostics import warn_if_poor
-from pacbayes_lib.constraints.draws import NETWORK, SAMPLER, SIGMA, Draws, check_sizes
+from pacbayes_lib.constraints import problems
+from pacbayes_lib.constraints.draws import NETWORK, SAMPLER, SIGMA, Draws, check_sizes, warn_if_poor
 from pacbayes_lib.constraints.hamiltonian import Sampler
 from pacbayes_lib.constraints.network import Network
-from pacbayes_lib.constraints.problems import (
-    NOISE,
-    Oracle,
-    ask,
-    examples,
-    inputs,
-    loss,
-    stream,
-    width,
-)
+from pacbayes_lib.constraints.problems import NOISE, Oracle, ask, loss, stream
 from pacbayes_lib.constraints.strategies import PriorSources, place
 
 _BLOCK = 256  # Every network's loss is held in memory for this many points at a time.
@@ -160,23 +151,23 @@ def certify(
         assume: A sorted sample, or one whose points repeat, gets an `AssumptionError`.
             ``"repeats"`` allows points that repeat by nature.
     """
-    x, y = examples(x, y)
+    x, y = problems.examples(x, y)
     size = splits.prior_size(check.sequence("x", x).size, prior_fraction)
     assumed.check_samples(x, y, size, assume := assumed.names(assume))
     beta = check.single("beta", check.positive("beta", beta))
     delta, seed = check.delta(delta), check.seed(seed)
     if radius is not None:
-        radius = width("radius", radius)
+        radius = problems.width("radius", radius)
         if not (isinstance(queries, str) and queries == "poisson_disc"):
             raise ValueError('radius is only for queries="poisson_disc"')
-    sigma, noise = width("sigma", sigma), width("noise", noise)
+    sigma, noise = problems.width("sigma", sigma), problems.width("noise", noise)
     check_sizes(network, sampler)
     sources = PriorSources(x[:size], y[:size], oracle, sigma, noise, radius, network)
 
     if isinstance(queries, str):
         asked = place(queries, k, sources, stream("queries", seed))
     elif k is None:
-        asked = inputs("queries", queries).copy()
+        asked = problems.inputs("queries", queries).copy()
     else:
         raise ValueError("k goes with the name of a strategy: leave it out with a list of queries")
     prior = sources.prior(asked, ask(oracle, asked), sampler, stream("networks", seed))

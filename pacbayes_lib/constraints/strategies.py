@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -53,10 +52,6 @@ def evenly(k: int) -> Array:
     return np.linspace(-EDGE, EDGE, 2 * k + 1)[1::2]
 
 
-def _uniform(k: int, sources: PriorSources, rng: np.random.Generator) -> Array:
-    return rng.uniform(-EDGE, EDGE, k)
-
-
 def _poisson_disc(k: int, sources: PriorSources, rng: np.random.Generator) -> Array:
     """Uniform points, conditioned on lying `radius` apart (Exercise 12.3).
 
@@ -101,20 +96,16 @@ def _choose(k: int, weights: Array, rng: np.random.Generator) -> Array:
     return rng.choice(CANDIDATES, k, replace=False, p=weights / weights.sum())
 
 
-class Strategy(NamedTuple):
-    place: Callable[[int, PriorSources, np.random.Generator], Array]
-    needs_data: bool
-
-
-STRATEGIES = {
-    "even": Strategy(lambda k, sources, rng: evenly(k), False),
-    "uniform": Strategy(_uniform, False),
-    "poisson_disc": Strategy(_poisson_disc, False),
-    "prior_variance": Strategy(_prior_variance, False),
-    "posterior_variance": Strategy(_posterior_variance, True),
-    "near": Strategy(_near, True),
-    "far": Strategy(_far, True),
+STRATEGIES: dict[str, Callable[[int, PriorSources, np.random.Generator], Array]] = {
+    "even": lambda k, sources, rng: evenly(k),
+    "uniform": lambda k, sources, rng: rng.uniform(-EDGE, EDGE, k),
+    "poisson_disc": _poisson_disc,
+    "prior_variance": _prior_variance,
+    "posterior_variance": _posterior_variance,
+    "near": _near,
+    "far": _far,
 }
+NEED_DATA = ("posterior_variance", "near", "far")
 
 
 def place(name: str, k: object, sources: PriorSources, rng: np.random.Generator) -> Array:
@@ -125,9 +116,9 @@ def place(name: str, k: object, sources: PriorSources, rng: np.random.Generator)
     fits = (number >= 0) & (number <= CANDIDATES.size) & (number == np.floor(number))
     check.require("k", number, fits, f"be a whole number from 0 to {CANDIDATES.size}")
     count = int(check.single("k", number))
-    if strategy.needs_data and not sources.x.size:
+    if name in NEED_DATA and not sources.x.size:
         raise ValueError(
             f"the strategy {name!r} looks at the data, so it needs a prior set. Choose a "
             "prior_fraction that gives it at least one point."
         )
-    return strategy.place(count, sources, rng) if count else np.empty(0)
+    return strategy(count, sources, rng) if count else np.empty(0)

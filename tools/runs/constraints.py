@@ -22,7 +22,7 @@ from pacbayes_lib._core.jobs import local_processes
 from pacbayes_lib.constraints import Certificate, Network, Problem, Sampler
 from pacbayes_lib.constraints.draws import SIGMA
 from pacbayes_lib.constraints.problems import NOISE, ask
-from pacbayes_lib.constraints.strategies import STRATEGIES, evenly
+from pacbayes_lib.constraints.strategies import NEED_DATA, STRATEGIES, evenly
 from pacbayes_lib.stored import DATA
 from tools import ROOT
 from tools.runs import write_run
@@ -54,7 +54,7 @@ def _arms() -> list[tuple[str, int]]:
 
 
 def _sizes(method: str) -> list[int]:
-    least = int(method in STRATEGIES and STRATEGIES[method].needs_data)
+    least = int(method in NEED_DATA)
     return [size for size in SHARED["prior_sizes"] if size >= least]
 
 
