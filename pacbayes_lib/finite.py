@@ -98,7 +98,7 @@ def exact_coverage(bounds: ArrayLike, risk: ArrayLike) -> Result:
     """
     bounds = check.sequence("bounds", check.non_negative("bounds", bounds))
     risk = check.probability("risk", risk)[..., None]
-    _require_room(risk.size * bounds.size, "the number of risks × the number of bounds")
+    check.product({"risk.size": risk.size, "bounds.size": bounds.size}, LARGEST_SIMULATION)
     pmf = stats.binom.pmf(np.arange(bounds.size), bounds.size - 1, risk)
     return check.result(np.maximum(1 - (pmf * (bounds < risk)).sum(axis=-1), 0.0))
 
@@ -120,8 +120,7 @@ class ThresholdProblem:
     """
 
     def __init__(self, size: int = 101, target: float = 0.3, noise: float = 0.1) -> None:
-        size = check.single_count("size", size)
-        _require_room(size, "size")
+        size = check.single_count("size", size, LARGEST_SIMULATION)
         self.target = check.single("target", check.probability("target", target))
         self.noise = check.single("noise", check.probability("noise", noise))
         self.thresholds = np.arange(size) / max(size - 1, 1)
@@ -129,8 +128,7 @@ class ThresholdProblem:
 
     def sample(self, n: int, seed: Seed) -> tuple[Array, Array]:
         """n inputs and their labels."""
-        n = check.single_count("n", n)
-        _require_room(n, "n")
+        n = check.single_count("n", n, LARGEST_SIMULATION)
         rng = np.random.default_rng(seed)
         x = rng.random(n)
         return x, np.where((x >= self.target) != (rng.random(n) < self.noise), 1.0, -1.0)
@@ -251,10 +249,5 @@ def _same_class(**arrays: Array) -> None:
 
 def _simulation_size(n: int, trials: int, hypotheses: int) -> tuple[int, int]:
     n, trials = check.single_count("n", n), check.single_count("trials", trials)
-    _require_room(trials * hypotheses, "trials × hypotheses")
+    check.product({"trials": trials, "hypotheses": hypotheses}, LARGEST_SIMULATION)
     return n, trials
-
-
-def _require_room(size: int, what: str) -> None:
-    if size > LARGEST_SIMULATION:
-        raise ValueError(f"{what} must be at most 10**8 to fit in memory, got {size}")

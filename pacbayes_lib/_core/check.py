@@ -1,5 +1,6 @@
 """Argument checks. Each returns a float64 array or raises a ValueError that names the argument."""
 
+import math
 import numbers
 from collections.abc import Collection
 from decimal import Decimal
@@ -92,6 +93,13 @@ def single(name: str, values: Array) -> float:
 def single_count(name: str, value: ArrayLike, most: int = LARGEST_COUNT) -> int:
     x = count(name, value)
     return int(single(name, require(name, x, x <= most, f"be at most {most:,}")))
+
+
+def product(sizes: dict[str, int], most: int, purpose: str = "to fit in memory") -> None:
+    """Limit the product of some sizes, each of which has been checked."""
+    if math.prod(sizes.values()) > most:
+        names, values = " × ".join(sizes), " × ".join(f"{size:,}" for size in sizes.values())
+        raise ValueError(f"{names} must be at most {most:,} {purpose}, got {values}. Lower one.")
 
 
 def delta(value: ArrayLike, least: float = 0.0) -> float:

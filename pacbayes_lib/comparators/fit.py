@@ -85,10 +85,9 @@ def fit_comparator(
     if steps is None:
         steps = DEFAULT_STEPS[family]
     steps = check.single_count("steps", steps, MOST_STEPS[family])
-    width = check.single_count("width", width)
-    for name, value, limit in (("n", given.n, LARGEST_N), ("width", width, LARGEST_WIDTH)):
-        if value > limit:
-            raise ValueError(f"{name} must be at most {limit} for a fit, got {name} = {value}")
+    width = check.single_count("width", width, LARGEST_WIDTH)
+    if given.n > LARGEST_N:
+        raise ValueError(f"n must be at most {LARGEST_N} for a fit, got n = {given.n}")
     useful = given.worth_fitting()
     if len(useful) > MOST_ATOMS[family]:
         raise ValueError(

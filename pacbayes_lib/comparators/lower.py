@@ -33,15 +33,12 @@ def two_atom_lower_bound(
     Both atoms need 0 < q < 1, a positive weight and a conjectured bound below 1, n may be at
     most 200, and `witnesses` at most 10⁸.
     """
-    pair = Atoms.checked(atoms, weights, n, delta)
+    pair = Atoms.checked(atoms, weights, check.single_count("n", n, LARGEST_N), delta)
     witnesses = check.single_count("witnesses", witnesses, MOST_WITNESSES)
     if len(pair) != 2:
         raise ValueError(f"atoms must hold exactly two pairs, got {len(pair)}")
-    if pair.n > LARGEST_N:
-        raise ValueError(f"n must be at most {LARGEST_N} for the lower bound, got n = {pair.n}")
-    for i in np.flatnonzero(
-        (pair.q == 0) | (pair.conjectured_bounds >= VACUOUS) | (pair.weights == 0)
-    ):
+    unfit = (pair.q == 0) | (pair.conjectured_bounds >= VACUOUS) | (pair.weights == 0)
+    for i in np.flatnonzero(unfit):
         raise ValueError(
             f"atoms[{i}] must have 0 < q < 1, a positive weight and a conjectured bound below 1, "
             f"got ({pair.q[i]:g}, {pair.kl[i]:g}) with weight {pair.weights[i]:g}"

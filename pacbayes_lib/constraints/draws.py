@@ -143,12 +143,8 @@ def check_sizes(network: Network, sampler: Sampler) -> None:
     for name, value, kind in (("network", network, Network), ("sampler", sampler, Sampler)):
         if not isinstance(value, kind):
             raise ValueError(f"{name} must be a {kind.__name__}, got {value!r:.80}")
-    if network.hidden * sampler.chains * sampler.draws > _MOST_UNITS:
-        raise ValueError(
-            f"hidden × chains × draws must be at most {_MOST_UNITS:,} to fit in memory, got "
-            f"{network.hidden:,} × {sampler.chains:,} × {sampler.draws:,}. Choose a smaller "
-            "network or sampler."
-        )
+    sizes = {"hidden": network.hidden, "chains": sampler.chains, "draws": sampler.draws}
+    check.product(sizes, _MOST_UNITS)
 
 
 def draw(

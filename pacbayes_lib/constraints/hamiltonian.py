@@ -45,14 +45,9 @@ class Sampler:
             object.__setattr__(self, name, check.single_count(name, getattr(self, name)))
         if self.draws < 4:
             raise ValueError(f"draws must be at least 4, got draws = {self.draws}")
-        if self.chains * self.draws > 10**6:
-            size = self.chains * self.draws
-            raise ValueError(f"chains × draws must be at most 10**6 to fit in memory, got {size}")
-        if (self.warmup + self.draws) * self.leaps > 10**8:
-            raise ValueError(
-                "(warmup + draws) × leaps must be at most 10**8 for a run to finish, got "
-                f"({self.warmup:,} + {self.draws:,}) × {self.leaps:,}"
-            )
+        check.product({"chains": self.chains, "draws": self.draws}, 10**6)
+        work = {"(warmup + draws)": self.warmup + self.draws, "leaps": self.leaps}
+        check.product(work, 10**8, "for a run to finish")
 
 
 @dataclass(frozen=True, eq=False)
