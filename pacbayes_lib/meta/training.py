@@ -38,18 +38,9 @@ class Plan(NamedTuple):
 
 
 def _checked_plan(
-    objective: str,
-    n: int,
-    prior_fraction: float,
-    delta: float,
-    model: str,
-    preset: str,
-    tasks: int | None,
-    batch_size: int | None,
-    seed: int,
+    design: Design, preset: str, tasks: int | None, batch_size: int | None, seed: int
 ) -> Plan:
     preset_tasks = by_preset(preset, **PRESETS)
-    design = Design(objective, n, prior_fraction, delta, model)
     tasks = preset_tasks if tasks is None else check.single_count("tasks", tasks, _MOST_TASKS)
     if batch_size is not None:
         batch_size = check.single_count("batch_size", batch_size, _LARGEST_BATCH)
@@ -95,19 +86,21 @@ def train(
     Raises:
         FloatingPointError: If the loss stops being finite. The last good checkpoint is kept.
     """
-    plan = _checked_plan(
-        objective, n, prior_fraction, delta, model, preset, tasks, batch_size, seed
-    )
+    design = Design(objective, n, prior_fraction, delta, model)
+    plan = _checked_plan(design, preset, tasks, batch_size, seed)
     place, path = resolve(device), None if checkpoint is None else as_path(checkpoint)
     return Learner(run(plan, place, path, progress), place)
 
 
 def plan_from(setting: Mapping[str, Any]) -> Plan:
     """The plan for some of `train`'s arguments, with its defaults for the others."""
-    defaults, names = signature(train).parameters, signature(_checked_plan).parameters
+    defaults, of_design = signature(train).parameters, signature(Design).parameters
+    names = [*of_design, "preset", "tasks", "batch_size", "seed"]
     for name in setting:
         check.one_of("a setting's name", name, names)
-    return _checked_plan(**{name: setting.get(name, defaults[name].default) for name in names})
+    given = {name: setting.get(name, defaults[name].default) for name in names}
+    design = Design(*(given.pop(name) for name in of_design))
+    return _checked_plan(design, **given)
 
 
 @torch.inference_mode(False)
