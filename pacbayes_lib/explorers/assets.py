@@ -6,36 +6,34 @@ from pathlib import Path
 from pacbayes_lib.plots.style import INK, STYLES
 
 _HERE = Path(__file__).parent
-_SHARED = ("maths", "dom", "gestures", "plot", "samples", "entries", "controls", "explorer")
-_SITE_ONLY = ("address", "site")
+_SHARED = _HERE / "_shared"
+_WIDGET_ONLY = [_SHARED / "widget.js"]
+_SITE_ONLY = [_SHARED / "address.js", _SHARED / "site.js"]
 
 
 def stylesheet() -> str:
-    return "\n".join(_read(path) for path in sorted(_HERE.glob("*.css")))
+    return _joined(sorted(_SHARED.glob("*.css")))
 
 
 def widget_module(kind: str) -> str:
     """The ES module that anywidget loads for one explorer."""
-    return f"{_bundle([kind])}\nexport default {{ render }};\n"
+    return _bundle([_HERE / f"{kind}.js"], _WIDGET_ONLY)
 
 
 def site_script() -> str:
     """Every explorer in one classic script, since browsers refuse modules from file://."""
-    kinds = sorted(path.stem for path in (_HERE / "js" / "views").glob("*.js"))
-    site = "\n".join(_read(_HERE / "js" / f"{name}.js") for name in _SITE_ONLY)
-    return f'(() => {{\n"use strict";\n{_bundle(kinds)}\n{site}}})();\n'
+    script = _bundle(sorted(_HERE.glob("*.js")), _SITE_ONLY)
+    return f'(() => {{\n"use strict";\n{script}}})();\n'
 
 
-def _bundle(kinds: list[str]) -> str:
-    styles = {
-        name: style._asdict() | {"colour": style.colour.replace(INK, "currentColor")}
-        for name, style in STYLES.items()
-    }
-    shared = [_read(_HERE / "js" / f"{name}.js") for name in _SHARED]
+def _bundle(views: list[Path], ending: list[Path]) -> str:
+    styles = json.dumps({name: style._asdict() for name, style in STYLES.items()})
+    start = f"const STYLES = {styles.replace(INK, 'currentColor')};"
+    shared = sorted(set(_SHARED.glob("*.js")) - {*_WIDGET_ONLY, *_SITE_ONLY})
     # Each view gets a block of its own, so that its helpers stay private.
-    views = [f"{{\n{_read(_HERE / 'js' / 'views' / f'{kind}.js')}}}" for kind in kinds]
-    return "\n".join([f"const STYLES = {json.dumps(styles)};", *shared, *views])
+    blocks = [f"{{\n{_joined([view])}}}" for view in views]
+    return "\n".join([start, _joined(shared), *blocks, _joined(ending)])
 
 
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
+def _joined(paths: list[Path]) -> str:
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)

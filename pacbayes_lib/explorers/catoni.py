@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from pacbayes_lib import finite
 from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number, delta_control
-from pacbayes_lib.explorers._thresholds import (
+from pacbayes_lib.explorers._shared.controls import Number, delta_control
+from pacbayes_lib.explorers._shared.explorer import Explorer
+from pacbayes_lib.explorers._shared.thresholds import (
     LARGEST_N,
     PROBLEM,
     UNIFORM,

@@ -6,8 +6,8 @@ from scipy import special, stats
 
 import pacbayes_lib as pb
 from pacbayes_lib.bounds.comparator import Comparator
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Choice, Number, kl_control, q_control
+from pacbayes_lib.explorers._shared.controls import Choice, Number, kl_control, q_control
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 
 

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from numpy.polynomial.chebyshev import chebvander
 from numpy.polynomial.legendre import leggauss
 
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import line
 
 _SIGMA, _DELTA = 0.4, 0.1

@@ -8,8 +8,8 @@ from scipy import stats
 
 import pacbayes_lib as pb
 from pacbayes_lib import finite
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 
 _LARGEST_N = 200  # Every frame inverts each bound once for each count in view.

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Choice, Number
-from pacbayes_lib.explorers._samples import as_samples, rounded_tasks
+from pacbayes_lib.explorers._shared.controls import Choice, Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
+from pacbayes_lib.explorers._shared.samples import as_samples, rounded_tasks
 from pacbayes_lib.plots.figures import draw_predictions
 from pacbayes_lib.plots.style import colour, line
 from pacbayes_lib.stored import load_run

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
 from pacbayes_lib._accounting import SPREADS, DeltaShares
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Choice, Number
+from pacbayes_lib.explorers._shared.controls import Choice, Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour
 
 _PARTS = {

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Choice, Number
+from pacbayes_lib.explorers._shared.controls import Choice, Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 from pacbayes_lib.stored import load_run
 

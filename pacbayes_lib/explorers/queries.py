@@ -9,8 +9,8 @@ import pacbayes_lib as pb
 from pacbayes_lib import tasks
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.constraints.problems import GRID, NOISE, Problem, ask, loss
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number, Points
+from pacbayes_lib.explorers._shared.controls import Number, Points
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import INK, colour, line
 
 _BETA, _DELTA, _LENGTH_SCALE = 2, 0.1, 0.7

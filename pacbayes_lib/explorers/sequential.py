@@ -9,8 +9,8 @@ from scipy import stats
 
 from pacbayes_lib import binomial_tail_bound, catoni_bound, kl_bernoulli, maurer_bound
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 
 _SIZES = np.arange(1, 1001)

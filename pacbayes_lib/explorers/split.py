@@ -8,9 +8,9 @@ from scipy import special
 
 import pacbayes_lib as pb
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
-from pacbayes_lib.explorers._samples import as_samples, rounded_tasks
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
+from pacbayes_lib.explorers._shared.samples import as_samples, rounded_tasks
 from pacbayes_lib.plots.figures import draw_predictions
 from pacbayes_lib.plots.style import colour, line
 from pacbayes_lib.tasks import GRID

@@ -4,14 +4,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import (
+from pacbayes_lib.explorers._shared.controls import (
     Number,
     beta_control,
     delta_control,
     kl_control,
     q_control,
 )
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 
 

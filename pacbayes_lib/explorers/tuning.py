@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import line
 
 _BETA_AXIS = (0.05, 50)

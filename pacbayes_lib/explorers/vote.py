@@ -6,8 +6,8 @@ from scipy import special
 
 import pacbayes_lib as pb
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number, delta_control
+from pacbayes_lib.explorers._shared.controls import Number, delta_control
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from pacbayes_lib.plots.style import colour, line
 
 _CURVES = {

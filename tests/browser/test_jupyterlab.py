@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import pacbayes_lib as pb
-from pacbayes_lib.explorers._still import HOW_TO_REVIVE
+from pacbayes_lib.explorers._shared.still import HOW_TO_REVIVE
 
 CELLS = [
     "from pacbayes_lib.explorers import Theorem4Explorer\n"

@@ -9,7 +9,7 @@ import pypdf
 import pytest
 
 from pacbayes_lib.explorers import McAllesterExplorer
-from pacbayes_lib.explorers._still import HOW_TO_REVIVE
+from pacbayes_lib.explorers._shared.still import HOW_TO_REVIVE
 from tools import SITE
 from tools.course import pack
 from tools.notebooks.conventions import chapters

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from nbformat import v4
 
 from pacbayes_lib import explorers
-from pacbayes_lib.explorers._base import Explorer
-from pacbayes_lib.explorers._controls import Number
+from pacbayes_lib.explorers._shared.controls import Number
+from pacbayes_lib.explorers._shared.explorer import Explorer
 from tools.notebooks.conventions import WIDGET_VIEW, normalise
 
 

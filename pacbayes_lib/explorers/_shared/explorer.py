@@ -10,8 +10,9 @@ import traitlets
 from IPython.display import display
 from matplotlib.figure import Figure
 
-from pacbayes_lib.explorers import _still, assets
-from pacbayes_lib.explorers._controls import Control
+from pacbayes_lib.explorers import assets
+from pacbayes_lib.explorers._shared import still
+from pacbayes_lib.explorers._shared.controls import Control
 
 
 class _OutOfOrder(ValueError, traitlets.TraitError):
@@ -21,7 +22,7 @@ class _OutOfOrder(ValueError, traitlets.TraitError):
 class Explorer(anywidget.AnyWidget):
     """A live figure. Its parameters are attributes, which follow the sliders and also move them."""
 
-    _kind: ClassVar[str]  # The name of its script in js/views.
+    _kind: ClassVar[str]  # The name of its script.
     _picture_text: ClassVar[str]  # What the still picture shows.
     _css = assets.stylesheet()
     _setup = traitlets.Dict().tag(sync=True)
@@ -86,7 +87,7 @@ class Explorer(anywidget.AnyWidget):
         state = html.escape(state, quote=False).replace("'", "&#39;")
         return (
             f"<pacbayes-explorer data-explorer=\"{self._kind}\" data-state='{state}'>"
-            f"{_still.picture(self._draw, self._picture_text)}</pacbayes-explorer>"
+            f"{still.picture(self._draw, self._picture_text)}</pacbayes-explorer>"
         )
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -100,7 +101,7 @@ class Explorer(anywidget.AnyWidget):
         display(data, metadata=metadata, raw=True)
         # Jupyter's server sets this for its kernels, and papermill and nbval do not.
         if "JPY_SESSION_NAME" in os.environ:
-            display({"text/html": _still.spare(data["text/html"])}, raw=True)
+            display({"text/html": still.spare(data["text/html"])}, raw=True)
 
     def __repr__(self) -> str:
         parameters = ", ".join(f"{name}={value!r}" for name, value in self._parameters().items())

@@ -1,6 +1,6 @@
 // One task: its true labels, its points, and what is predicted from them.
 
-/** `sample` comes from _samples.py. Without a `prior`, the two sets are a training and a test set. */
+/** `sample` comes from samples.py. Without a `prior`, the two sets are a training and a test set. */
 function drawPredictions(plot, sample, split, xs, posterior, prior) {
   plot.axes({ x: [-2.05, 2.05], y: [-0.14, 1.14] });
   const edges = [-2, ...sample.changes.flatMap((cell) => [cell / 125 - 2, cell / 125 - 2]), 2];

@@ -1,4 +1,4 @@
-"""Tasks in the form that `js/samples.js` draws."""
+"""Tasks in the form that `samples.js` draws."""
 
 from typing import Any
 

@@ -179,5 +179,3 @@ function mount(el, model, defaults) {
   }
   return { buttonBox, say: message.say, update, unmount };
 }
-
-const render = ({ model, el }) => mount(el, model).unmount;

@@ -1,4 +1,4 @@
-// The inputs for one parameter, built from the spec that _controls.py declares.
+// The inputs for one parameter, built from the spec that controls.py declares.
 //
 // Each builder returns show(state), and acts through its `host`:
 //   set(value)         changes the parameter
