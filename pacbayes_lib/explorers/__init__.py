@@ -5,7 +5,7 @@ notebook its parameters are attributes that follow the sliders and also move the
 `readouts()` gives the numbers on display.
 """
 
-from pacbayes_lib.explorers._shared.explorer import Explorer as Explorer
+from pacbayes_lib.explorers._shared import Explorer as Explorer
 from pacbayes_lib.explorers.atoms import AtomsExplorer
 from pacbayes_lib.explorers.catoni import CatoniExplorer
 from pacbayes_lib.explorers.comparator import ComparatorExplorer

@@ -1,15 +1,11 @@
 """Two equally likely atoms of (q, KL), and the expected bounds over them."""
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
-from pacbayes_lib.explorers._shared.controls import Number, q_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Explorer, Panel, controls
 
 _DELTA = 0.1
-_BETA_AXIS = (0.05, 50)
 
 
 class AtomsExplorer(Explorer):
@@ -18,18 +14,17 @@ class AtomsExplorer(Explorer):
     Parameters: the atoms (`q1`, `kl1`) and (`q2`, `kl2`), `beta` and `n`.
     """
 
-    _kind = "atoms"
     _picture_text = (
         "Left: two atoms in the plane of q and KL, and the curve of atoms for which β is the best. "
         "Right: the expected Catoni bound against β, beside PAC-Bayes-kl and the conjectured bound."
     )
 
-    q1 = q_control(0.02, "q₁")
-    kl1 = Number(1.0, "KL₁", "divergence", (0, 50), step=0.1)
-    q2 = q_control(0.3, "q₂")
-    kl2 = Number(5.0, "KL₂", "divergence", (0, 50), step=0.1)
-    beta = Number(2.0, "β", "Catoni's parameter", _BETA_AXIS)
-    n = Number(30, "N", "sample size", (5, 1000), whole=True)
+    q1 = controls.q(0.02, "q₁")
+    kl1 = controls.kl(1.0, "KL₁", most=50)
+    q2 = controls.q(0.3, "q₂")
+    kl2 = controls.kl(5.0, "KL₂", most=50)
+    beta = controls.beta(2.0)
+    n = controls.n(30, (5, 1000))
 
     def _case(self) -> tuple[list[float], list[float], int, float]:
         return [self.q1, self.q2], [self.kl1, self.kl2], self.n, _DELTA
@@ -41,22 +36,18 @@ class AtomsExplorer(Explorer):
             "conjectured": float(pb.conjectured_kl_bound(*self._case()).mean()),
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         beta, values = self.beta, self.readouts()
 
         q = np.linspace(0, 1, 300)
         kl_on_curve = self.n * (np.log1p(q * np.expm1(beta)) - q * beta) + np.log(_DELTA)
-        left.plot(q, kl_on_curve, **line("catoni", label="atoms for which β is the best"))
-        left.plot(*self._case()[:2], "o", color=colour("truth"), label="atoms", clip_on=False)
-        left.set(xlabel="q", ylabel="KL", xlim=(0, 1), ylim=(0, 50))
+        left.line(q, kl_on_curve, "catoni", label="atoms for which β is the best")
+        left.dot([self.q1, self.q2], [self.kl1, self.kl2], "truth", label="atoms", clip_on=False)
+        left.finish("q", "KL", xlim=(0, 1), ylim=(0, 50), legend="upper right")
 
-        betas = np.geomspace(*_BETA_AXIS, 300)
-        curve = pb.catoni_bound(*self._case(), betas[:, None]).mean(axis=1)
-        right.semilogx(betas, curve, **line("catoni"))
+        betas = np.geomspace(*controls.BETA_AXIS, 300)
+        right.line(betas, pb.catoni_bound(*self._case(), betas[:, None]).mean(axis=1), "catoni")
         for name in ("pac_bayes_kl", "conjectured"):
-            right.axhline(values[name], **line(name))
-        right.plot(beta, values["catoni"], "o", color=colour("catoni"))
-        right.set(xlabel="β", ylabel="expected bound")
-        left.legend(loc="upper right", fontsize=8)
-        right.legend(loc="upper center", fontsize=8, frameon=True)
+            right.horizontal(values[name], name)
+        right.dot(beta, values["catoni"], "catoni")
+        right.finish("β", "expected bound", xscale="log", legend="upper center")

@@ -1,25 +1,13 @@
 """The Gibbs posterior as β varies, and Catoni's bound when β is chosen from a grid."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from pacbayes_lib import finite
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib.explorers._shared.controls import Number, delta_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.explorers._shared.thresholds import (
-    LARGEST_N,
-    PROBLEM,
-    UNIFORM,
-    empirical_risks,
-    script_data,
-)
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib._core.check import Array
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls, thresholds
+from pacbayes_lib.plots.style import colour
 
-_BETA_AXIS = (0.05, 50)
 _GRID_RANGE = (0.1, 10)
 
 
@@ -33,17 +21,16 @@ class CatoniExplorer(Explorer):
     Parameters: `beta`, `points`, `n` and `delta`.
     """
 
-    _kind = "catoni"
     _picture_text = (
         "Left: the Gibbs posterior concentrates on the thresholds with the fewest errors. Right: "
         "Catoni's bound falls and then rises as β grows. The bounds of a grid of J values lie a "
         "little above it, because each has ln J added to its KL."
     )
 
-    beta = Number(1.0, "β", "Catoni's parameter", _BETA_AXIS)
+    beta = controls.beta(1.0)
     points = Number(5, "J", "points in the grid", (1, 100), whole=True)
-    n = Number(30, "N", "sample size", (5, LARGEST_N), whole=True)
-    delta = delta_control()
+    n = controls.n(30, (5, thresholds.LARGEST_N))
+    delta = controls.delta()
 
     def readouts(self) -> dict[str, float]:
         posterior, q, kl, bound = self._fit(self.beta)
@@ -51,8 +38,8 @@ class CatoniExplorer(Explorer):
             "q": float(q),
             "kl": float(kl),
             "catoni": float(bound),
-            "catoni_grid": float(np.min(self._bound(self._grid(), 1 / self.points))),
-            "true_risk": float(finite.gibbs_risk(posterior, PROBLEM.true_risks)),
+            "catoni_grid": float(np.min(self._fit(self._grid(), 1 / self.points).bound)),
+            "true_risk": float(finite.gibbs_risk(posterior, thresholds.TRUE_RISKS)),
         }
 
     def _grid(self) -> Array:
@@ -60,33 +47,23 @@ class CatoniExplorer(Explorer):
 
     def _fit(self, beta: ArrayLike, share: float = 1) -> finite._GibbsBound:
         """The Gibbs posterior and Catoni's bound on it, given this share of δ."""
-        risks = empirical_risks(self.n)
-        return finite._gibbs_bound(risks, UNIFORM, self.n, share * self.delta, beta)
+        risks = thresholds.empirical_risks(self.n)
+        return finite._gibbs_bound(risks, thresholds.UNIFORM, self.n, share * self.delta, beta)
 
-    def _bound(self, beta: ArrayLike, share: float = 1) -> Result:
-        return self._fit(beta, share).bound
+    def _data(self) -> Data:
+        return thresholds.script_data() | {"grid_range": list(_GRID_RANGE)}
 
-    def _data(self) -> dict[str, Any]:
-        return script_data() | {"grid_range": list(_GRID_RANGE)}
+    def _draw(self, left: Panel, right: Panel) -> None:
+        now = self._fit(self.beta)
+        thresholds.draw_posterior(left, now.posterior)
+        thresholds.draw_risks(left, self.n)
+        left.finish("threshold", "error rate", ylim=(0, 1), legend="upper right")
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        thresholds, posterior = PROBLEM.thresholds, self._fit(self.beta)[0]
-        heights = 0.76 * posterior / posterior.max()
-        left.bar(
-            thresholds, heights, 0.01, color=colour("posterior"), label="posterior, scaled to fit"
-        )
-        left.plot(thresholds, empirical_risks(self.n), **line("empirical"))
-        left.plot(thresholds, PROBLEM.true_risks, **line("truth"))
-        left.set(xlabel="threshold", ylabel="error rate", ylim=(0, 1))
-
-        betas, grid = np.geomspace(*_BETA_AXIS, 200), self._grid()
-        right.semilogx(betas, self._bound(betas), **line("catoni"))
-        right.plot(betas, self._fit(betas)[0] @ PROBLEM.true_risks, **line("truth"))
-        on_grid = self._bound(grid, 1 / self.points)
-        right.vlines(grid, self._bound(grid), on_grid, color=colour("catoni_grid"))
-        right.plot(grid, on_grid, ".", color=colour("catoni_grid"), label="grid, with ln J added")
-        right.plot(self.beta, self._bound(self.beta), "o", color=colour("catoni"))
-        right.set(xlabel="β", ylabel="bound on the true risk", ylim=(0, 1.03))
-        left.legend(loc="upper right", fontsize=8)
-        right.legend(loc="upper center", fontsize=8)
+        betas, grid = np.geomspace(*controls.BETA_AXIS, 200), self._grid()
+        fits, on_grid = self._fit(betas), self._fit(grid, 1 / self.points).bound
+        right.line(betas, fits.bound, "catoni")
+        right.line(betas, fits.posterior @ thresholds.TRUE_RISKS, "truth")
+        right.vlines(grid, self._fit(grid).bound, on_grid, color=colour("catoni_grid"))
+        right.dot(grid, on_grid, "catoni_grid", markersize=3, label="grid, with ln J added")
+        right.dot(self.beta, now.bound, "catoni")
+        right.finish("β", "bound on the true risk", xscale="log", ylim=(0, 1.03), legend="best")

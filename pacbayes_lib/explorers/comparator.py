@@ -1,14 +1,19 @@
 """The two halves of the generic theorem: a comparator's exponential moment, and inversion."""
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import special, stats
 
 import pacbayes_lib as pb
 from pacbayes_lib.bounds.comparator import Comparator
-from pacbayes_lib.explorers._shared.controls import Choice, Number, kl_control, q_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Choice, Explorer, Number, Panel, controls
+
+# The square is one-sided: the moment of 2(p - q)² has so flat a peak that the search is slow.
+_LABELS = {
+    "square": "square: s(p − q)₊²",
+    "difference": "difference: s(p − q)",
+    "catoni": "Catoni's, with β = s",
+    "kl": "kl(q, p), which has no scale",
+}
 
 
 class ComparatorExplorer(Explorer):
@@ -20,29 +25,18 @@ class ComparatorExplorer(Explorer):
     `generic_bound` goes further. The readout `level` is the complexity term, (KL + ln(I/δ))/N.
     """
 
-    _kind = "comparator"
     _picture_text = (
         "Left: the comparator's log-moment against the true risk r, with its supremum marked. "
         "Right: the comparator against p. The bound is where it reaches the complexity term."
     )
 
-    # The square is one-sided: the moment of 2(p - q)² has so flat a peak that the search is slow.
-    comparator = Choice(
-        "Δ",
-        "comparator",
-        {
-            "square": "square: s(p − q)₊²",
-            "difference": "difference: s(p − q)",
-            "catoni": "Catoni's, with β = s",
-            "kl": "kl(q, p), which has no scale",
-        },
-    )
+    comparator = Choice("Δ", "comparator", _LABELS)
     scale = Number(2.0, "s", "scale", (0.5, 6), step=0.05)
-    q = q_control(0.02)
-    kl = kl_control(1.0)
-    n = Number(30, "N", "sample size", (1, 50), step=1, whole=True)
+    q = controls.q(0.02)
+    kl = controls.kl(1.0)
+    n = controls.n(30, (1, 50), step=1)
     # With δ near 1 the complexity term could be small enough to show the search's error of 1e-10.
-    delta = Number(0.1, "δ", "chance of failure", (0.001, 0.5), limits=(1e-100, 0.5))
+    delta = controls.delta(limits=(1e-100, 0.5))
 
     def readouts(self) -> dict[str, float]:
         case = self.q, self.kl, self.n, self.delta
@@ -68,8 +62,7 @@ class ComparatorExplorer(Explorer):
         }
         return functions[self.comparator]
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         n, function, values = self.n, self._function(), self.readouts()
         style = {"catoni": "catoni", "kl": "pac_bayes_kl"}.get(self.comparator, "generic")
         risks = np.linspace(0, 1, 301)[1:-1]
@@ -78,16 +71,13 @@ class ComparatorExplorer(Explorer):
         terms = stats.binom.logpmf(k, n, risks) + n * function(k / n, risks)
         supremum = np.log(values["moment"])
         top = max(4, 1.2 * supremum)
-        left.axhline(supremum, **line("guide", label=r"supremum, $\ln I_\Delta$"))
-        left.plot(risks, special.logsumexp(terms, axis=0), **line(style, label=None))
-        left.set(xlabel="true risk r", ylabel="log-moment", ylim=(-0.06 * top, top))
+        left.horizontal(supremum, "guide", label=r"supremum, $\ln I_\Delta$")
+        left.line(risks, special.logsumexp(terms, axis=0), style, label=None)
+        left.finish("true risk r", "log-moment", ylim=(-0.06 * top, top), legend="upper left")
 
         level, curve = values["level"], function(self.q, risks)
-        shading = {"color": colour(style), "alpha": 0.16, "label": "feasible p"}
-        right.fill_between(risks, -level, level, where=curve <= level, **shading)
-        right.axhline(level, **line("guide", label="complexity term"))
-        right.plot(risks, curve, **line(style, label="Δ(q, p)"))
-        right.plot(values["bound"], level, "o", color=colour(style), label="bound")
-        right.set(xlabel="p", ylabel="comparator", ylim=(-0.6 * level, 2.2 * level))
-        left.legend(loc="upper left", fontsize=8)
-        right.legend(loc="upper right", fontsize=8, frameon=True)
+        right.band(risks[curve <= level], -level, level, style, alpha=0.16, label="feasible p")
+        right.horizontal(level, "guide", label="complexity term")
+        right.line(risks, curve, style, label="Δ(q, p)")
+        right.dot(values["bound"], level, style, label="bound")
+        right.finish("p", "comparator", ylim=(-0.6 * level, 2.2 * level), legend="upper right")

@@ -1,15 +1,10 @@
 """Bayesian polynomial regression: the evidence, a bound on the log loss, and the true risk."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.polynomial.chebyshev import chebvander
 from numpy.polynomial.legendre import leggauss
 
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import line
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls
 
 _SIGMA, _DELTA = 0.4, 0.1
 _DEGREES, _LARGEST_N = 10, 1000
@@ -38,7 +33,6 @@ class EvidenceExplorer(Explorer):
     Parameters: `beta`, `degree` and `n`.
     """
 
-    _kind = "evidence"
     _picture_text = (
         "The true risk, the evidence term and two bounds, against the degree on the left and "
         "against β on the right. Both bounds lie above the true risk, and they rise for a degree "
@@ -47,7 +41,7 @@ class EvidenceExplorer(Explorer):
 
     beta = Number(1.0, "β", "inverse temperature", _BETA_AXIS)
     degree = Number(3, "d", "degree", (0, _DEGREES - 1), step=1, whole=True)
-    n = Number(30, "N", "sample size", (10, _LARGEST_N), whole=True)
+    n = controls.n(30, (10, _LARGEST_N))
 
     def readouts(self) -> dict[str, float]:
         return self._fit(self.degree, self.beta)
@@ -82,7 +76,7 @@ class EvidenceExplorer(Explorer):
             "kl": float(kl),
         }
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Data:
         arrays = {"x": _X, "y": _Y, "nodes": _NODES, "weights": _WEIGHTS, "grid": _GRID}
         return {name: array.tolist() for name, array in arrays.items()} | {
             "sigma": _SIGMA,
@@ -92,15 +86,11 @@ class EvidenceExplorer(Explorer):
             "curves": [[name, *curve] for name, curve in _CURVES.items()],
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2, sharey=True)
+    def _draw(self, left: Panel, right: Panel) -> None:
         betas = np.geomspace(*_BETA_AXIS, 40)
-        by_degree = [self._fit(degree, self.beta) for degree in range(_DEGREES)]
-        by_beta = [self._fit(self.degree, beta) for beta in betas]
-        for name, (style, label) in _CURVES.items():
-            left.plot([fit[name] for fit in by_degree], **line(style, label=label))
-            right.semilogx(betas, [fit[name] for fit in by_beta], **line(style, label=None))
-        left.set(xlabel="degree", ylabel="log loss", ylim=(0, 4))
-        right.set(xlabel="β")
+        left.sweep(lambda d: self._fit(d, self.beta), range(_DEGREES), _CURVES, self.degree)
+        right.sweep(lambda beta: self._fit(self.degree, beta), betas, _CURVES, self.beta)
+        left.finish("degree", "log loss", ylim=(0, 4))
+        right.finish("β", xscale="log", ylim=(0, 4))
         title = "The bounds need the true distribution, so they are not certificates."
-        figure.legend(loc="outside upper center", ncols=4, fontsize=8, title=title)
+        left.figure.suptitle(title, fontsize="medium")

@@ -3,14 +3,11 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import stats
 
 import pacbayes_lib as pb
 from pacbayes_lib import finite
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Explorer, Number, Panel, controls
 
 _LARGEST_N = 200  # Every frame inverts each bound once for each count in view.
 
@@ -22,7 +19,6 @@ class HoldoutExplorer(Explorer):
     in either order, assign them inside ``with explorer.hold_trait_notifications():``.
     """
 
-    _kind = "holdout"
     _picture_text = (
         "Left: the chance of k errors or fewer falls as the true risk rises, under Chernoff's and "
         "Hoeffding's upper bounds on it. A dot marks where each curve reaches δ, which is the "
@@ -34,7 +30,7 @@ class HoldoutExplorer(Explorer):
     k = Number(3, "k", "errors", (0, _LARGEST_N), step=1, whole=True, at_most="n")
     n = Number(30, "N", "test points", (1, _LARGEST_N), step=1, whole=True)
     # The coverage axis runs from about 1 − δ to 1, and could not be labelled for a smaller δ.
-    delta = Number(0.1, "δ", "chance of failure", (0.001, 0.5), limits=(1e-5, 0.5))
+    delta = controls.delta(limits=(1e-5, 0.5))
 
     def readouts(self) -> dict[str, float]:
         return self._bounds(self.k)
@@ -46,8 +42,7 @@ class HoldoutExplorer(Explorer):
             "binomial_tail": pb.binomial_tail_bound(k, self.n, self.delta),
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         k, n, delta, values = self.k, self.n, self.delta, self.readouts()
 
         q = k / n
@@ -60,23 +55,21 @@ class HoldoutExplorer(Explorer):
             "binomial_tail": stats.binom.cdf(k, n, p),
         }
         for name, chance in chances.items():
-            left.semilogy(p, chance, **line(name))
+            left.line(p, chance, name)
             if values[name] < 1:
                 # For a true risk just above the bound, it fails on k errors or fewer.
                 failure = stats.binom.cdf(k, n, values[name])
-                ring = {"markersize": 10, "markerfacecolor": "none", "color": colour(name)}
-                left.plot(values[name], delta, "o", markersize=5, color=colour(name))
-                left.plot(values[name], failure, "o", **ring)
-                right.plot(values[name], 1 - failure, "o", clip_on=False, **ring)
-        left.axhline(delta, **line("guide", label="δ"))
-        left.set(xlabel="candidate true risk p", ylabel="chance of k errors or fewer")
-        left.set(xlim=(p[0], p[-1]), ylim=(delta / 100, 1.2))
-        left.legend(loc="lower left", fontsize=8)
+                left.dot(values[name], delta, name, markersize=5)
+                left.ring(values[name], failure, name)
+                right.ring(values[name], 1 - failure, name, clip_on=False)
+        left.horizontal(delta, "guide", label="δ")
+        left.set(xlim=p[[0, -1]], yscale="log", ylim=(delta / 100, 1.2))
+        left.finish("candidate true risk p", "chance of k errors or fewer", legend="lower left")
 
         for name, bounds in self._bounds(np.arange(n + 1)).items():
             # Coverage jumps at each bound, so take a risk on either side of it.
             risks = np.sort(np.r_[p, bounds, np.nextafter(bounds, 1)])
-            right.plot(risks, finite.exact_coverage(bounds, risks), **line(name))
-        right.axhline(1 - delta, **line("guide"))
-        right.set(xlabel="true risk p", ylabel="coverage")
-        right.set(xlim=(p[0], p[-1]), ylim=(1 - 1.25 * delta, 1 + 0.03 * delta))
+            right.line(risks, finite.exact_coverage(bounds, risks), name)
+        right.horizontal(1 - delta, "guide")
+        right.set(xlim=p[[0, -1]], ylim=(1 - 1.25 * delta, 1 + 0.03 * delta))
+        right.finish("true risk p", "coverage")

@@ -3,13 +3,9 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from pacbayes_lib.explorers._shared.controls import Choice, Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.explorers._shared.samples import as_samples, rounded_tasks
+from pacbayes_lib.explorers._shared import Choice, Data, Explorer, Number, Panel, samples
 from pacbayes_lib.plots.figures import draw_predictions
-from pacbayes_lib.plots.style import colour, line
 from pacbayes_lib.stored import load_run
 
 _FRACTIONS = ("0", "0.2", "0.4", "0.6", "0.8")
@@ -20,7 +16,7 @@ _LEARNERS = {
     "conjectured": "conjectured (not a certificate)",
     "binomial": "test set, binomial tail",
 }
-_STYLES = {"convex": "generic", "binomial": "binomial_tail"}
+_STYLES = {name: name for name in _LEARNERS} | {"convex": "generic", "binomial": "binomial_tail"}
 
 
 class LearnersExplorer(Explorer):
@@ -34,7 +30,6 @@ class LearnersExplorer(Explorer):
     for "kl", as ``Learner.certify`` does, and the figure shows "none".
     """
 
-    _kind = "learners"
     _picture_text = (
         "Left: the chance that the prior and the posterior predict +1 on one task. Right: that "
         "task's bound and true risk at each prior fraction, beside the test-set learner's bound."
@@ -48,7 +43,7 @@ class LearnersExplorer(Explorer):
     def __init__(self, **parameters: Any) -> None:
         run = load_run("sweep")
         count, seed = run["config"]["examples"], run["config"]["test_seed"]
-        self._tasks = {str(n): rounded_tasks(count, n, seed) for n in (30, 60)}
+        self._tasks = {str(n): samples.rounded_tasks(count, n, seed) for n in (30, 60)}
         self._runs = {
             "{n} {objective} {prior_fraction:g}".format(**row): row["examples"]
             | {"mean_bound": row["bound"]["mean"]}
@@ -58,32 +53,31 @@ class LearnersExplorer(Explorer):
         super().__init__(**parameters)
 
     def readouts(self) -> dict[str, float]:
-        run = self._runs[f"{self.n} {self.objective} {self.prior_fraction}"]
-        own = {name: run[name][self.task - 1] for name in ("q", "kl", "bound", "true_risk")}
-        return own | {"mean_bound": run["mean_bound"]}
+        run = self._stored(self.objective, self.prior_fraction)
+        return {name: run[name] for name in ("q", "kl", "bound", "true_risk", "mean_bound")}
 
-    def _data(self) -> dict[str, Any]:
-        samples = {n: as_samples(tasks) for n, tasks in self._tasks.items()}
-        styles = {name: _STYLES.get(name, name) for name in _LEARNERS}
-        return {"samples": samples, "runs": self._runs, "styles": styles, "labels": _LEARNERS}
+    def _stored(self, objective: str, fraction: str) -> Data:
+        """A learner's results on this task, and its mean bound on all the test tasks."""
+        run = self._runs[f"{self.n} {objective} {fraction}"]
+        return {name: x[self.task - 1] if isinstance(x, list) else x for name, x in run.items()}
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        row, fraction = self.task - 1, float(self.prior_fraction)
-        run = self._runs[f"{self.n} {self.objective} {self.prior_fraction}"]
-        curves = {name: np.divide(run[name][row], 100) for name in ("posterior", "prior")}
-        if self.objective == "binomial":
-            del curves["prior"]
-        draw_predictions(left, self._tasks[self.n][row], round(fraction * int(self.n)), **curves)
-        left.set(xlabel="x", ylabel="chance of predicting +1")
+    def _data(self) -> Data:
+        drawn = {n: samples.script_data(tasks) for n, tasks in self._tasks.items()}
+        return {"samples": drawn, "runs": self._runs, "styles": _STYLES, "labels": _LEARNERS}
 
-        shown = {(name, "bound"): _STYLES.get(name, name) for name in (self.objective, "binomial")}
-        for (name, key), style in (shown | {(self.objective, "true_risk"): "truth"}).items():
-            values = [self._runs[f"{self.n} {name} {x}"][key][row] for x in _FRACTIONS]
-            label = _LEARNERS[name] if key == "bound" else "true risk"
-            right.plot([float(x) for x in _FRACTIONS], values, **line(style, label=label))
-            right.plot(
-                fraction, values[_FRACTIONS.index(self.prior_fraction)], "o", c=colour(style)
-            )
-        right.set(xlabel="prior fraction", ylabel="bound or risk", ylim=(0, None))
-        figure.legend(loc="outside lower center", ncols=4, fontsize=8)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        objective, fraction = self.objective, float(self.prior_fraction)
+        run, task = self._stored(objective, self.prior_fraction), self._tasks[self.n][self.task - 1]
+        names = ["posterior"] if objective == "binomial" else ["posterior", "prior"]
+        chances = (np.divide(run[name], 100) for name in names)
+        draw_predictions(left, task, round(fraction * int(self.n)), *chances)
+        left.finish("x", "chance of predicting +1")
+
+        def sweep(learner: str, curves: dict[str, tuple[str, str]]) -> None:
+            fractions = [float(x) for x in _FRACTIONS]
+            right.sweep(lambda x: self._stored(learner, f"{x:g}"), fractions, curves, fraction)
+
+        for learner in (objective, "binomial"):
+            sweep(learner, {"bound": (_STYLES[learner], _LEARNERS[learner])})
+        sweep(objective, {"true_risk": ("truth", "true risk")})
+        right.finish("prior fraction", "bound or risk", ylim=(0, None))

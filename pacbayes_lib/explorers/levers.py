@@ -1,16 +1,12 @@
 """The bound of Theorem 11.2 in five parts, and how much each of five changes would lower it."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
 from pacbayes_lib._accounting import SPREADS, DeltaShares
-from pacbayes_lib.explorers._shared.controls import Choice, Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour
+from pacbayes_lib.explorers._shared import Choice, Data, Explorer, Number, Panel
 
+_MODELS = {"network": "network: estimated", "linear": "linear: exact"}
 _PARTS = {
     "q": "empirical",
     "δ": "chernoff",
@@ -44,7 +40,6 @@ class LeversExplorer(Explorer):
     is ``"network"`` or ``"linear"``. A linear classifier's q is exact, so it ignores `draws`.
     """
 
-    _kind = "levers"
     _picture_text = (
         "Left: the bound as a running total of five parts: q, δ, the union bound over twelve "
         "choices, KL and the Monte Carlo draws. Right: how far it would fall if q or KL were "
@@ -55,12 +50,8 @@ class LeversExplorer(Explorer):
     kl = Number(0.2, "KL", "divergence", (0.01, 1000), limits=(0, 1e9))
     n = Number(900, "n", "rows in the risk set", (10, 100_000), limits=(1, 1e9), whole=True)
     delta = Number(0.1, "δ", "chance of failure", (0.001, 0.4), limits=(1e-100, 0.49))
-    draws = Number(
-        1_000_000, "m", "Monte Carlo draws", (100, 10_000_000), limits=(1, 1e9), whole=True
-    )
-    model = Choice(
-        "model", "how q is found", {"network": "network: estimated", "linear": "linear: exact"}
-    )
+    draws = Number(10**6, "m", "Monte Carlo draws", (100, 10**7), limits=(1, 1e9), whole=True)
+    model = Choice("model", "how q is found", _MODELS)
 
     def readouts(self) -> dict[str, float]:
         now = self._parameters()
@@ -77,17 +68,15 @@ class LeversExplorer(Explorer):
         whole = _bound(**self._parameters())
         return [q, float(no_union_bound), exact.bound(q, 0), exact.bound(q, self.kl), whole]
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Data:
         shares = _shares(n=1, delta=0.5, draws=1)
         return {"priors": shares.priors, "share": shares.monte_carlo / shares.delta}
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         totals, values = self._totals(), self.readouts()
-        parts = np.diff(totals, prepend=0)
-        colours = [colour(style) for style in _PARTS.values()]
-        left.bar(list(_PARTS), parts, bottom=totals - parts, color=colours)
-        left.set(xlabel="parts, added from left to right", ylabel="running total")
+        for (tick, style), start, end in zip(_PARTS.items(), [0, *totals], totals, strict=False):
+            left.bars(tick, end - start, 0.8, style, bottom=start)
+        left.finish("parts, added from left to right", "running total")
         for name, (tick, style, _, _) in _LEVERS.items():
-            right.bar(tick, values["bound"] - values[name], color=colour(style))
-        right.set(xlabel="one change at a time", ylabel="fall in the bound")
+            right.bars(tick, values["bound"] - values[name], 0.8, style)
+        right.finish("one change at a time", "fall in the bound")

@@ -1,26 +1,19 @@
 """A posterior over thresholds: widening it raises its empirical risk and lowers its KL."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import special
 
 from pacbayes_lib import finite
 from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.rounding import as_bound, complexity_term
-from pacbayes_lib.explorers._shared.controls import Number, delta_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.explorers._shared.thresholds import (
-    LARGEST_N,
-    PROBLEM,
-    UNIFORM,
-    empirical_risks,
-    script_data,
-)
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls, thresholds
 
 _WIDTHS = (0.002, 2)
+_CURVES = {
+    "bound": ("mcallester_1999", "McAllester (Theorem 3.5)"),
+    "q": ("empirical", "empirical risk q"),
+    "p": ("truth", "true risk p"),
+}
 
 
 class McAllesterExplorer(Explorer):
@@ -33,7 +26,6 @@ class McAllesterExplorer(Explorer):
     Parameters: `centre`, `width`, `n` and `delta`.
     """
 
-    _kind = "mcallester"
     _picture_text = (
         "Left: a Gaussian posterior over thresholds, with their empirical and true risks. "
         "Right: McAllester's bound and both Gibbs risks, against the posterior's width."
@@ -41,47 +33,31 @@ class McAllesterExplorer(Explorer):
 
     centre = Number(0.6, "centre", "of the posterior", (0, 1), step=0.005)
     width = Number(0.02, "width", "of the posterior", _WIDTHS)
-    n = Number(30, "N", "sample size", (1, LARGEST_N), whole=True)
-    delta = delta_control()
+    n = controls.n(30, (1, thresholds.LARGEST_N))
+    delta = controls.delta()
 
     def readouts(self) -> dict[str, float]:
-        return {name: float(x[0]) for name, x in self._assess(np.array([self.width])).items()}
+        return self._values(self.width)
 
-    def _posteriors(self, widths: Array) -> Array:
-        distances = (PROBLEM.thresholds - self.centre) / widths[:, None]
-        return np.asarray(special.softmax(-0.5 * distances**2, axis=-1))
+    def _posterior(self, width: float) -> Array:
+        return special.softmax(-0.5 * ((thresholds.POSITIONS - self.centre) / width) ** 2)
 
-    def _assess(self, widths: Array) -> dict[str, Array]:
-        """The readouts for each of these widths."""
-        posteriors = self._posteriors(widths)
-        q = np.asarray(finite.gibbs_risk(posteriors, empirical_risks(self.n)))
-        p = np.asarray(finite.gibbs_risk(posteriors, PROBLEM.true_risks))
-        kl = np.asarray(finite.kl_divergence(posteriors, UNIFORM))
+    def _values(self, width: float) -> dict[str, float]:
+        posterior = self._posterior(width)
+        q = float(finite.gibbs_risk(posterior, thresholds.empirical_risks(self.n)))
+        p = float(finite.gibbs_risk(posterior, thresholds.TRUE_RISKS))
+        kl = float(finite.kl_divergence(posterior, thresholds.UNIFORM))
         margin = np.sqrt(complexity_term(kl + np.log(2 * self.n), 2 * self.n - 1, self.delta))
-        return {"q": q, "kl": kl, "bound": np.asarray(as_bound(q + margin)), "p": p}
+        return {"q": q, "kl": kl, "bound": float(as_bound(q + margin)), "p": p}
 
-    def _data(self) -> dict[str, Any]:
-        return script_data()
+    def _data(self) -> Data:
+        return thresholds.script_data()
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        thresholds.draw_posterior(left, self._posterior(self.width))
+        thresholds.draw_risks(left, self.n)
+        left.finish("threshold", "risk", ylim=(0, 1), legend="upper left")
 
-        thresholds, posterior = PROBLEM.thresholds, self._posteriors(np.array([self.width]))[0]
-        shading = {"color": colour("posterior"), "alpha": 0.4, "label": "posterior (rescaled)"}
-        left.bar(thresholds, 0.9 * posterior / posterior.max(), 0.01, **shading)
-        left.plot(thresholds, empirical_risks(self.n), **line("empirical"))
-        left.plot(thresholds, PROBLEM.true_risks, **line("truth"))
-        left.set(xlabel="threshold", ylabel="risk", ylim=(0, 1))
-
-        widths = np.geomspace(*_WIDTHS, 70)
-        curves, values = self._assess(widths), self.readouts()
-        for name, style, label in (
-            ("bound", "mcallester_1999", "McAllester (Theorem 3.5)"),
-            ("q", "empirical", "empirical risk q"),
-            ("p", "truth", "true risk p"),
-        ):
-            right.semilogx(widths, curves[name], **line(style, label=label))
-            right.plot(self.width, values[name], "o", color=colour(style))
-        right.set(xlabel="width of the posterior", ylabel="Gibbs risk", ylim=(0, 1.02))
-        left.legend(loc="upper left", fontsize=8)
-        right.legend(loc="upper left", fontsize=8)
+        right.sweep(self._values, np.geomspace(*_WIDTHS, 70), _CURVES, self.width)
+        right.set(xscale="log", ylim=(0, 1.02))
+        right.finish("width of the posterior", "Gibbs risk", legend="upper left")

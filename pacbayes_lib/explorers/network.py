@@ -1,14 +1,11 @@
 """Snapshots of a stochastic network's posterior, as it is trained on its bound."""
 
 import functools
-from typing import Any
 
 import numpy as np
-from matplotlib.figure import Figure
 
-from pacbayes_lib.explorers._shared.controls import Choice, Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Choice, Data, Explorer, Number, Panel
+from pacbayes_lib.plots.style import colour
 from pacbayes_lib.stored import load_run
 
 _CLASSES = [
@@ -24,11 +21,17 @@ _PICTURES = (
     "sneaker and ankle boot",
 )
 _READOUTS = ("bound", "q", "kl", "noise", "test_risk", "step")
+_CURVES = {
+    "bound": ("pac_bayes_kl", "bound"),
+    "q": ("empirical", "upper bound on q"),
+    "kl": ("group_1", "KL/n"),
+    "noise": ("posterior", "noise"),
+}
 _GREYS = 16
 
 
 @functools.cache
-def _run() -> dict[str, Any]:
+def _run() -> Data:
     """The long run. A picture is its rows, each with one hexadecimal digit for a pixel."""
     results = load_run("network")["results"]
     run, pictures = results["networks"]["long"], results["pictures"]
@@ -54,11 +57,11 @@ class NetworkExplorer(Explorer):
     "shirt", "T-shirt", "trouser", "sneaker", "pullover and coat" or "sneaker and ankle boot".
     """
 
-    _kind = "network"
     _picture_text = (
         "Left: during training the bound and q fall, KL rises and then falls, and the noise falls "
         "and then rises. Right: a mean image, and the classes that drawn networks give to it."
     )
+    _panel_widths = (3, 1, 1.4)
 
     snapshot = Number(0, "snapshot", "how far training has gone", (0, 24), step=1, whole=True)
     picture = Choice("picture", "the mean image of", {name: name for name in _PICTURES})
@@ -66,27 +69,18 @@ class NetworkExplorer(Explorer):
     def readouts(self) -> dict[str, float]:
         return {name: _run()["path"][self.snapshot][name] for name in _READOUTS}
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Data:
         return _run()
 
-    def _draw(self, figure: Figure) -> None:
-        left, middle, right = figure.subplots(1, 3, width_ratios=[3, 1, 1.4])
-        run, index = _run(), self.snapshot
-        for name, divisor, style, label in [
-            ("bound", 1, "pac_bayes_kl", "bound"),
-            ("q", 1, "empirical", "upper bound on q"),
-            ("kl", run["n"], "group_1", "KL/n"),
-            ("noise", 1, "posterior", "noise"),
-        ]:
-            values = [stop[name] / divisor for stop in run["path"]]
-            left.semilogy(values, **line(style, label=label))
-            left.plot(index, values[index], "o", color=colour(style))
-        left.set(xlabel="snapshot", ylim=(0.01, 3))
-        figure.legend(loc="outside lower center", ncols=4, fontsize=8)
+    def _draw(self, left: Panel, middle: Panel, right: Panel) -> None:
+        run = _run()
+        path = [stop | {"kl": stop["kl"] / run["n"]} for stop in run["path"]]
+        left.sweep(lambda snapshot: path[snapshot], range(len(path)), _CURVES, self.snapshot)
+        left.finish("snapshot", yscale="log", ylim=(0.01, 3))
 
         pixels = [[int(digit, _GREYS) for digit in row] for row in run["pictures"][self.picture]]
         middle.imshow(pixels, cmap="gray_r", vmin=0, vmax=_GREYS - 1)
         middle.set_axis_off()
-        votes = np.array(run["path"][index]["votes"][self.picture])
+        votes = np.array(path[self.snapshot]["votes"][self.picture])
         right.barh(_CLASSES, votes / votes.sum(), color=colour("posterior"))
-        right.set(xlabel="share of the draws", xlim=(0, 1), ylim=(9.6, -0.6))
+        right.finish("share of the draws", xlim=(0, 1), ylim=(9.6, -0.6))

@@ -3,15 +3,12 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
 from pacbayes_lib import tasks
 from pacbayes_lib._core.check import Array
 from pacbayes_lib.constraints.problems import GRID, NOISE, Problem, ask, loss
-from pacbayes_lib.explorers._shared.controls import Number, Points
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import INK, colour, line
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, Points
 
 _BETA, _DELTA, _LENGTH_SCALE = 2, 0.1, 0.7
 _TASKS, _MOST_POINTS = 8, 60
@@ -43,7 +40,6 @@ class QueriesExplorer(Explorer):
     Parameters: `queries` (a list of up to 12 inputs), `sigma`, `n` and `task`.
     """
 
-    _kind = "queries"
     _picture_text = (
         "Left: the true function, and a band of two standard deviations around the prior's mean, "
         "which narrows at each query. Right: the same for the posterior, with the sample."
@@ -87,26 +83,23 @@ class QueriesExplorer(Explorer):
         catoni = pb.catoni_bound(q, kl, n, _DELTA, _BETA)
         return prior, posterior, {"q": q, "kl": kl, "catoni": catoni, "p": p}
 
-    def _data(self) -> dict[str, Any]:
-        samples = [self._problem(task)[1:] for task in range(1, _TASKS + 1)]
+    def _data(self) -> Data:
+        drawn = [self._problem(task)[1:] for task in range(1, _TASKS + 1)]
         problems = [
             {"weights": (weights + 0.0).tolist(), "x": x.tolist(), "y": y.tolist()}
-            for weights, (x, y) in zip(self._weights, samples, strict=True)
+            for weights, (x, y) in zip(self._weights, drawn, strict=True)
         ]
         series = {"frequencies": self._frequencies.tolist(), "phases": self._phases.tolist()}
         return series | {"problems": problems}
 
-    def _draw(self, figure: Figure) -> None:
-        axes, (problem, x, y) = figure.subplots(1, 2, sharey=True), self._problem(self.task)
-        processes, queries = self._assess(self.queries)[:2], np.array(self.queries)
-        for ax, name, (mean, covariance) in zip(
-            axes, ("prior", "posterior"), processes, strict=True
-        ):
-            centre, spread = mean[: GRID.size], 2 * np.sqrt(covariance.diagonal()[: GRID.size])
-            ax.fill_between(GRID, centre - spread, centre + spread, color=colour(name), alpha=0.3)
-            ax.plot(GRID, centre, **line(name))
-            ax.plot(GRID, problem.oracle(GRID), **line("truth", label="f"))
-            ax.set(xlabel="x", title=f"The {name}", xlim=(-2, 2), ylim=(-3, 3))
-        axes[0].plot(queries, problem.oracle(queries), "o", color=colour("chernoff"))
-        axes[0].set_ylabel("y")
-        axes[1].plot(x[: self.n], y[: self.n], ".", color=INK)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        (problem, x, y), queries = self._problem(self.task), np.array(self.queries)
+        prior, posterior, _ = self._assess(self.queries)
+        for panel, name, process in ((left, "prior", prior), (right, "posterior", posterior)):
+            mean, variance = process.mean[: GRID.size], process.covariance.diagonal()[: GRID.size]
+            panel.band(GRID, mean - 2 * variance**0.5, mean + 2 * variance**0.5, name, alpha=0.3)
+            panel.line(GRID, mean, name)
+            panel.line(GRID, problem.oracle(GRID), "truth", label="f")
+            panel.finish("x", "y", title=f"The {name}", xlim=(-2, 2), ylim=(-3, 3))
+        left.dot(queries, problem.oracle(queries), "chernoff", label="query")
+        right.dot(x[: self.n], y[: self.n], "truth", markersize=3)

@@ -1,17 +1,12 @@
 """Three bounds recomputed after every test point, and the rule that stops below a target."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import NDArray
 from scipy import stats
 
-from pacbayes_lib import binomial_tail_bound, catoni_bound, kl_bernoulli, maurer_bound
+import pacbayes_lib as pb
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls
 
 _SIZES = np.arange(1, 1001)
 # Each stream is a run of Lehmer's generator, which JavaScript's doubles reproduce exactly.
@@ -31,7 +26,6 @@ class SequentialExplorer(Explorer):
     Parameters: `risk`, `target`, `beta`, `delta` and `stream`.
     """
 
-    _kind = "sequential"
     _picture_text = (
         "Left: three bounds fall as test points arrive, and a dot marks where each first goes "
         "below the target. Right: the probability that each has done so, against the number of "
@@ -40,7 +34,7 @@ class SequentialExplorer(Explorer):
 
     risk = Number(0.2, "r", "true risk", (0.01, 0.5), step=0.005)
     target = Number(0.3, "τ", "target", (0.05, 0.45), step=0.005)
-    beta = Number(0.5, "β", "Catoni's parameter", (0.05, 5))
+    beta = controls.beta(0.5, (0.05, 5))
     delta = Number(0.1, "δ", "allowed failure probability", (0.001, 0.5))
     stream = Number(1, "stream", "which test points", (1, len(_SEEDS)), step=1, whole=True)
 
@@ -59,24 +53,23 @@ class SequentialExplorer(Explorer):
             states.append(states[-1] * _MULTIPLIER % _MODULUS)
         return np.cumsum(np.array(states[1:]) / _MODULUS < self.risk)
 
+    def _bound(self, name: str, k: NDArray[np.int64]) -> Array:
+        """The bound after each point, given the number of errors up to that point."""
+        if name == "invalid":
+            return pb.binomial_tail_bound(k, _SIZES, self.delta)
+        case = k / _SIZES, 0, _SIZES, self.delta
+        return pb.catoni_bound(*case, self.beta) if name == "catoni" else pb.maurer_bound(*case)
+
     def _limits(self, name: str) -> NDArray[np.int64]:
         """After each point, the fewest errors with which the bound is not below the target."""
+        if name == "invalid":  # A quantile, which is quicker than inverting the tail.
+            return np.asarray(stats.binom.ppf(self.delta, _SIZES, self.target), dtype=np.int64)
         low, high = np.zeros_like(_SIZES), _SIZES
         while np.any(low < high):
             middle = (low + high) // 2
-            below = self._is_below(name, middle)
+            below = self._bound(name, middle) < self.target
             low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
         return low
-
-    def _is_below(self, name: str, k: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Whether the bound is below the target, found without inverting anything."""
-        n, q = _SIZES, k / _SIZES
-        if name == "invalid":
-            return np.asarray(stats.binom.cdf(k, n, self.target) < self.delta)
-        if name == "catoni":
-            return np.asarray(catoni_bound(q, 0, n, self.delta, self.beta) < self.target)
-        complexity = np.log(2 * np.sqrt(n) / self.delta) / n
-        return np.asarray((q < self.target) & (kl_bernoulli(q, self.target) > complexity))
 
     def _stopped(self, limits: NDArray[np.int64]) -> Array:
         """The probability of having stopped, after each point."""
@@ -87,7 +80,7 @@ class SequentialExplorer(Explorer):
             running[:limit] = 0
         return np.minimum(np.cumsum(stops), 1)
 
-    def _data(self) -> dict[str, Any]:
+    def _data(self) -> Data:
         return {
             "horizon": _SIZES.size,
             "generator": [_MULTIPLIER, _MODULUS],
@@ -95,22 +88,15 @@ class SequentialExplorer(Explorer):
             "bounds": list(_BOUNDS.items()),
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         errors = self._errors()
-        bounds = {
-            "invalid": binomial_tail_bound(errors, _SIZES, self.delta),
-            "catoni": catoni_bound(errors / _SIZES, 0, _SIZES, self.delta, self.beta),
-            "maurer": maurer_bound(errors / _SIZES, 0, _SIZES, self.delta),
-        }
         for name, label in _BOUNDS.items():
-            limits, curve = self._limits(name), np.asarray(bounds[name])
+            limits, curve = self._limits(name), self._bound(name, errors)
             first = np.flatnonzero(errors < limits)[:1]
-            left.semilogx(_SIZES, curve, **line(name, label=label))
-            left.plot(_SIZES[first], curve[first], "o", color=colour(name))
-            right.semilogx(_SIZES, self._stopped(limits), **line(name))
-        left.axhline(self.target, **line("group_3", label="target"))
-        left.axhline(self.risk, **line("truth"))
-        left.set(xlabel="points so far, N", ylabel="bound", ylim=(0, 1.03))
-        right.set(xlabel="points so far, N", ylabel="probability of having stopped", ylim=(0, 1.03))
-        figure.legend(*left.get_legend_handles_labels(), loc="outside lower center", ncols=5)
+            left.line(_SIZES, curve, name, label=label)
+            left.dot(_SIZES[first], curve[first], name)
+            right.line(_SIZES, self._stopped(limits), name, label=label)
+        left.horizontal(self.target, "group_3", label="target")
+        left.horizontal(self.risk, "truth")
+        for panel, ylabel in ((left, "bound"), (right, "probability of having stopped")):
+            panel.finish("points so far, N", ylabel, xscale="log", ylim=(0, 1.03))

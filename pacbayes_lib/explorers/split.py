@@ -3,21 +3,18 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import special
 
 import pacbayes_lib as pb
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.explorers._shared.samples import as_samples, rounded_tasks
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, samples
 from pacbayes_lib.plots.figures import draw_predictions
-from pacbayes_lib.plots.style import colour, line
 from pacbayes_lib.tasks import GRID
 
 _N, _DELTA, _BETA, _TASKS = 30, 0.1, 4, 8
 _CENTRES, _WIDTH = np.linspace(-2, 2, 9), 0.5
 _ROUNDS, _DAMPING = 20, 0.3
+_CURVES = {"catoni": ("catoni", "Catoni"), "binomial_tail": ("binomial_tail", "hold-out")}
 
 
 class _Gaussian(NamedTuple):
@@ -77,7 +74,6 @@ class SplitExplorer(Explorer):
     Parameters: `prior_size` and `task`.
     """
 
-    _kind = "split"
     _picture_text = (
         "Left: the chance that the prior and the posterior predict +1, with the prior set and "
         "the risk set. Right: Catoni's bound and the hold-out bound against the size of the "
@@ -88,7 +84,7 @@ class SplitExplorer(Explorer):
     task = Number(1, "task", "and its sample", (1, _TASKS), step=1, whole=True)
 
     def __init__(self, **parameters: Any) -> None:
-        self._tasks = rounded_tasks(_TASKS, _N, seed=1)
+        self._tasks = samples.rounded_tasks(_TASKS, _N, seed=1)
         super().__init__(**parameters)
 
     def readouts(self) -> dict[str, float]:
@@ -111,20 +107,14 @@ class SplitExplorer(Explorer):
         }
         return prior, posterior, {"q": q, "kl": kl, **bounds, "p": p}
 
-    def _data(self) -> dict[str, Any]:
-        return {"samples": as_samples(self._tasks)}
+    def _data(self) -> Data:
+        return {"samples": samples.script_data(self._tasks)}
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        size = self.prior_size
-        priors, posteriors, splits = zip(*map(self._assess, range(_N)), strict=True)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        prior, posterior, _ = self._assess(self.prior_size)
+        chances = (special.ndtr(gaussian.scores(_bumps(GRID))) for gaussian in (posterior, prior))
+        draw_predictions(left, self._tasks[self.task - 1], self.prior_size, *chances)
+        left.finish("x", "chance of predicting +1")
 
-        curves = (special.ndtr(x[size].scores(_bumps(GRID))) for x in (posteriors, priors))
-        draw_predictions(left, self._tasks[self.task - 1], size, *curves)
-        left.set(xlabel="x", ylabel="chance of predicting +1")
-
-        for name, label in (("catoni", "Catoni"), ("binomial_tail", "hold-out")):
-            right.plot([split[name] for split in splits], **line(name, label=label))
-            right.plot(size, splits[size][name], "o", color=colour(name))
-        right.set(xlabel="points in the prior set", ylabel="bound", ylim=(0, 1.02))
-        figure.legend(loc="outside lower center", ncols=4, fontsize=8)
+        right.sweep(lambda size: self._assess(size)[2], range(_N), _CURVES, self.prior_size)
+        right.finish("points in the prior set", "bound", ylim=(0, 1.02))

@@ -1,17 +1,11 @@
 """A problem on which no fixed β fails too often, and a tuned β always fails."""
 
-from typing import Any
-
 import numpy as np
-from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import line
+from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls
 
-_BETA_AXIS = (0.05, 50)
 _W_AXIS = (0.85, 1.2)
 # The kinds of sample, by the name of their readout.
 _KINDS = {
@@ -32,14 +26,13 @@ class TuningExplorer(Explorer):
     Parameters: `beta`, `delta`, `weight` and `size`.
     """
 
-    _kind = "tuning"
     _picture_text = (
         "Left: W against β for four kinds of sample. Each curve rises above 1/δ somewhere, but at "
         "no β do all four. Right: the probability of failure is below δ for every fixed β, and is "
         "1 when β is tuned."
     )
 
-    beta = Number(3.0, "β", "Catoni's parameter", _BETA_AXIS)
+    beta = controls.beta(3.0)
     delta = Number(0.97, "δ", "allowed failure probability", (0.8, 0.999), step=0.001)
     weight = Number(0.77, "w", "prior mass of ordinary hypotheses", (0.5, 1), step=0.002)
     size = Number(100, "d", "points in a hypothesis", (2, 10_000), whole=True)
@@ -79,19 +72,17 @@ class TuningExplorer(Explorer):
     def _failure(self, beta: ArrayLike) -> Array:
         return (self._moments(beta) > 1 / self.delta) @ self._samples()[0]
 
-    def _data(self) -> dict[str, Any]:
-        return {"kinds": list(_KINDS.items()), "beta_axis": _BETA_AXIS, "w_axis": _W_AXIS}
+    def _data(self) -> Data:
+        return {"kinds": list(_KINDS.items()), "beta_axis": controls.BETA_AXIS, "w_axis": _W_AXIS}
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        betas = np.geomspace(*_BETA_AXIS, 600)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        betas = np.geomspace(*controls.BETA_AXIS, 600)
         for i, label in enumerate(_KINDS.values()):
-            left.semilogx(betas, self._moments(betas)[:, i], **line(f"group_{i + 1}", label=label))
-        left.axhline(1 / self.delta, **line("truth", label="1/δ"))
-        left.set(xlabel="β", ylabel="W", ylim=_W_AXIS)
-        right.semilogx(betas, self._failure(betas), **line("catoni", label="β fixed in advance"))
-        right.axhline(self.readouts()["tuned"], **line("invalid", label="β tuned on the sample"))
-        right.axhline(self.delta, **line("truth", label="δ"))
-        right.set(xlabel="β", ylabel="probability of failure", ylim=(0, 1.05))
-        left.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, fontsize=8)
-        right.legend(loc="center left", fontsize=8)
+            left.line(betas, self._moments(betas)[:, i], f"group_{i + 1}", label=label)
+        left.horizontal(1 / self.delta, "truth", label="1/δ")
+        left.finish("β", "W", xscale="log", ylim=_W_AXIS, legend="above")
+
+        right.line(betas, self._failure(betas), "catoni", label="β fixed in advance")
+        right.horizontal(self.readouts()["tuned"], "invalid", label="β tuned on the sample")
+        right.horizontal(self.delta, "truth", label="δ")
+        right.finish("β", "probability of failure", xscale="log", ylim=(0, 1.05), legend="best")

@@ -1,23 +1,17 @@
 """Four test-set bounds for a loss with three values."""
 
 import numpy as np
-from matplotlib.figure import Figure
-from numpy.typing import ArrayLike
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.check import Result
-from pacbayes_lib.explorers._shared.controls import Number, delta_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Explorer, Number, Panel, controls
 
 _ETAS = 0.8 / 2 ** np.arange(8)
-# The readout, style and label of each bound.
-_BOUNDS = (
-    ("chernoff", "chernoff", "Chernoff"),
-    ("empirical_bernstein", "group_1", "empirical Bernstein"),
-    ("split_kl", "group_3", "split-kl"),
-    ("unexpected_bernstein", "group_4", "unexpected Bernstein"),
-)
+_CURVES = {
+    "chernoff": ("chernoff", "Chernoff"),
+    "empirical_bernstein": ("group_1", "empirical Bernstein"),
+    "split_kl": ("group_3", "split-kl"),
+    "unexpected_bernstein": ("group_4", "unexpected Bernstein"),
+}
 
 
 class VarianceExplorer(Explorer):
@@ -29,7 +23,6 @@ class VarianceExplorer(Explorer):
     Parameters: `middle`, `share`, `ones`, `n` and `delta`.
     """
 
-    _kind = "variance"
     _picture_text = (
         "Left: the frequencies of the three values of the loss. Right: each bound less the "
         "empirical risk, against the share of the middle value. Chernoff's bound is lowest when "
@@ -39,14 +32,14 @@ class VarianceExplorer(Explorer):
     middle = Number(0.3, "μ", "middle value of the loss", (0.01, 0.99), step=0.01)
     share = Number(0.95, "share", "of losses equal to μ", (0, 1), step=0.01)
     ones = Number(0.3, "ones", "share of the others equal to 1", (0, 1), step=0.01)
-    n = Number(1000, "N", "sample size", (10, 100_000), limits=(2, 100_000), whole=True)
-    delta = delta_control(0.05)
+    n = controls.n(1000, (10, 100_000), limits=(2, 100_000))
+    delta = controls.delta(0.05)
 
     def readouts(self) -> dict[str, float]:
-        return {name: float(value) for name, value in self._values(self.share).items()}
+        return self._values(self.share)
 
-    def _values(self, share: ArrayLike) -> dict[str, Result]:
-        mu, n, delta, share = self.middle, self.n, self.delta, np.asarray(share)
+    def _values(self, share: float) -> dict[str, float]:
+        mu, n, delta = self.middle, self.n, self.delta
         zeros, ones = (1 - share) * (1 - self.ones), (1 - share) * self.ones
         q = share * mu + ones
         variance = (zeros * q**2 + share * (mu - q) ** 2 + ones * (1 - q) ** 2) * n / (n - 1)
@@ -54,27 +47,26 @@ class VarianceExplorer(Explorer):
         split = mu + (1 - mu) * pb.kl_inverse(ones, c) - mu * pb.kl_inverse_lower(zeros, c)
         # Theorem 14.5, for Z = (loss - μ)/(1 - μ).
         v, alpha = ones + zeros * (mu / (1 - mu)) ** 2, np.log(_ETAS.size / delta) / n
-        margins = (np.multiply.outer(v, -np.log1p(-_ETAS) - _ETAS) + alpha) / _ETAS
+        margins = (v * (-np.log1p(-_ETAS) - _ETAS) + alpha) / _ETAS
         return {
             "chernoff": pb.chernoff_bound(q, n, delta),
-            "empirical_bernstein": pb.empirical_bernstein_bound(q, variance.clip(0, 0.5), n, delta),
-            "split_kl": np.minimum(split, 1),
-            "unexpected_bernstein": np.minimum(q + (1 - mu) * margins.min(axis=-1), 1),
+            "empirical_bernstein": pb.empirical_bernstein_bound(q, min(variance, 0.5), n, delta),
+            "split_kl": min(split, 1.0),
+            "unexpected_bernstein": min(q + (1 - mu) * float(margins.min()), 1.0),
             "q": q,
             "variance": variance,
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
-        others, shares = 1 - self.share, np.linspace(0, 1, 101)
+    def _draw(self, left: Panel, right: Panel) -> None:
+        others = 1 - self.share
         heights = others * (1 - self.ones), self.share, others * self.ones
-        left.bar([0, self.middle, 1], heights, 0.06, color=colour("empirical"))
-        left.axvline(self.readouts()["q"], **line("truth", label="q"))
-        left.set(xlabel="loss", ylabel="share of the sample", ylim=(0, 1.05))
-        curves = self._values(shares)
-        for name, style, label in _BOUNDS:
-            right.plot(shares, curves[name] - curves["q"], **line(style, label=label))
-        right.axvline(self.share, **line("guide"))
-        right.set(xlabel="share of losses equal to μ", ylabel="bound − q", ylim=(0, None))
-        left.legend(fontsize=8)
-        right.legend(loc="lower left", fontsize=8)
+        left.bars([0, self.middle, 1], heights, 0.06, "empirical")
+        left.vertical(self.readouts()["q"], "truth", label="q")
+        left.finish("loss", "share of the sample", ylim=(0, 1.05), legend="best")
+
+        def margins(share: float) -> dict[str, float]:
+            values = self._values(share)
+            return {name: values[name] - values["q"] for name in _CURVES}
+
+        right.sweep(margins, np.linspace(0, 1, 101), _CURVES, self.share)
+        right.finish("share of losses equal to μ", "bound − q", ylim=(0, None), legend="lower left")

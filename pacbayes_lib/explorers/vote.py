@@ -1,14 +1,11 @@
 """A vote of equally accurate voters whose errors are correlated, and its two certificates."""
 
 import numpy as np
-from matplotlib.figure import Figure
 from scipy import special
 
 import pacbayes_lib as pb
 from pacbayes_lib._core.check import Array
-from pacbayes_lib.explorers._shared.controls import Number, delta_control
-from pacbayes_lib.explorers._shared.explorer import Explorer
-from pacbayes_lib.plots.style import colour, line
+from pacbayes_lib.explorers._shared import Explorer, Number, Panel, controls
 
 _CURVES = {
     "first_order": ("group_2", "first-order bound"),
@@ -28,7 +25,6 @@ class VoteExplorer(Explorer):
     Parameters: `accuracy`, `correlation`, `voters`, `n` and `delta`.
     """
 
-    _kind = "vote"
     _picture_text = (
         "Left: the distribution of the share of voters who are wrong. The vote errs where the "
         "share is at least one half. Right: as the correlation grows, the tandem bound rises in "
@@ -38,8 +34,8 @@ class VoteExplorer(Explorer):
     accuracy = Number(0.85, "accuracy", "of each voter, 1 − p", (0.4, 0.99), step=0.01)
     correlation = Number(0.1, "ρ", "correlation of their errors", (0, 1), step=0.01)
     voters = Number(51, "M", "number of voters", (1, 201), whole=True)
-    n = Number(1000, "N", "sample size", (30, 1_000_000), limits=(1, 1e9), whole=True)
-    delta = delta_control(0.05)
+    n = controls.n(1000, (30, 1_000_000), limits=(1, 1e9))
+    delta = controls.delta(0.05)
 
     def readouts(self) -> dict[str, float]:
         return self._values(self.correlation)
@@ -71,22 +67,13 @@ class VoteExplorer(Explorer):
             "four_t": 4 * t,
         }
 
-    def _draw(self, figure: Figure) -> None:
-        left, right = figure.subplots(1, 2)
+    def _draw(self, left: Panel, right: Panel) -> None:
         shares, chances = np.linspace(0, 1, self.voters + 1), self._wrong_counts(self.correlation)
         width, half = min(0.8 / self.voters, 0.08), (self.voters + 1) // 2
-        left.bar(
-            shares[:half], chances[:half], width, color=colour("posterior"), label="vote right"
-        )
-        left.bar(shares[half:], chances[half:], width, color=colour("truth"), label="vote wrong")
-        left.axvline(0.5, **line("guide"))
-        left.set(xlabel="W, the share of voters who are wrong", ylabel="probability")
+        left.bars(shares[:half], chances[:half], width, "posterior", label="vote right")
+        left.bars(shares[half:], chances[half:], width, "truth", label="vote wrong")
+        left.vertical(0.5, "guide")
+        left.finish("W, the share of voters who are wrong", "probability", legend="upper right")
 
-        correlations = np.linspace(0, 1, 41)
-        curves, now = [self._values(rho) for rho in correlations], self.readouts()
-        for name, (style, label) in _CURVES.items():
-            right.plot(correlations, [at[name] for at in curves], **line(style, label=label))
-            right.plot(self.correlation, now[name], "o", color=colour(style))
-        right.set(xlabel="correlation ρ", ylabel="risk", ylim=(0, 1.05))
-        left.legend(loc="upper right", fontsize=8)
-        right.legend(loc="upper left", fontsize=8)
+        right.sweep(self._values, np.linspace(0, 1, 41), _CURVES, self.correlation)
+        right.finish("correlation ρ", "risk", ylim=(0, 1.05), legend="upper left")

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-from matplotlib.figure import Figure
 
 import pacbayes_lib as pb
 from pacbayes_lib import finite
@@ -66,8 +65,7 @@ def test_the_sawtooth_jumps_at_each_bound_down_to_one_minus_delta(page, tmp_path
 
 
 def test_the_still_picture_rings_the_failure_and_coverage_just_above_each_bound():
-    figure = Figure()
-    HoldoutExplorer(k=3, n=30, delta=0.1)._draw(figure)
+    figure = HoldoutExplorer(k=3, n=30, delta=0.1)._figure()
     left, right = (
         np.vstack([mark.get_xydata() for mark in ax.lines if mark.get_markerfacecolor() == "none"])
         for ax in figure.axes

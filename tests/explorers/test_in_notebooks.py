@@ -3,12 +3,10 @@
 import pytest
 from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
-from matplotlib.figure import Figure
 from nbformat import v4
 
 from pacbayes_lib import explorers
-from pacbayes_lib.explorers._shared.controls import Number
-from pacbayes_lib.explorers._shared.explorer import Explorer
+from pacbayes_lib.explorers._shared import Explorer, Number
 from tools.notebooks.conventions import WIDGET_VIEW, normalise
 
 
@@ -63,9 +61,15 @@ def test_declaring_at_most_is_enough_to_enforce_it():
     assert repr(bag) == repr(Bag(red=15, total=20))
 
 
+def test_a_readers_subclass_keeps_its_parents_script():
+    class Mine(explorers.Theorem4Explorer):
+        pass
+
+    assert Mine()._html() == explorers.Theorem4Explorer()._html()
+
+
 def drawn(explorer):
-    figure = Figure(figsize=(7.6, 3.4), layout="constrained")
-    explorer._draw(figure)
+    figure = explorer._figure()
     figure.draw_without_rendering()
     return figure.axes
 

@@ -6,15 +6,20 @@ from typing import Any
 import numpy as np
 import traitlets
 
+BETA_AXIS = (0.05, 50)
+
 
 # Colab's traitlets, 5.7, takes no type arguments here.
 class Control(traitlets.TraitType):
     """A value that the browser and Python share, with the `spec` from which its input is built."""
 
-    def __init__(self, default: Any, **spec: Any) -> None:
+    def __init__(self, default: Any, symbol: str, meaning: str, **spec: Any) -> None:
         super().__init__(default)
-        self.spec = spec
+        self.spec: dict[str, Any] = {"symbol": symbol, "meaning": meaning, **spec}
         self.tag(sync=True)
+
+    def _refusal(self, rule: str, value: Any) -> ValueError:
+        return ValueError(f"{self.name} must be {rule}, got {self.name} = {value!r}")
 
 
 class Number(Control):
@@ -42,25 +47,15 @@ class Number(Control):
         whole: bool = False,
         at_most: str | None = None,
     ) -> None:
-        super().__init__(
-            default,
-            symbol=symbol,
-            meaning=meaning,
-            slider=slider,
-            step=step,
-            limits=limits or slider,
-            whole=whole,
-            at_most=at_most,
-        )
+        super().__init__(default, symbol, meaning, slider=slider, step=step)
+        self.spec.update(limits=limits or slider, whole=whole, at_most=at_most)
 
     def validate(self, obj: Any, value: Any) -> float:
         (low, high), whole = self.spec["limits"], self.spec["whole"]
         number: Any = value if isinstance(value, numbers.Real) else float("nan")
         if not low <= number <= high or (whole and number % 1):
             kind = "a whole number" if whole else "a number"
-            raise ValueError(
-                f"{self.name} must be {kind} from {low:g} to {high:g}, got {self.name} = {value!r}"
-            )
+            raise self._refusal(f"{kind} from {low:g} to {high:g}", value)
         return int(number) if whole else float(number)
 
 
@@ -71,14 +66,12 @@ class Choice(Control):
         self, symbol: str, meaning: str, options: dict[str, str], default: str = ""
     ) -> None:
         pairs = list(options.items())
-        super().__init__(default or pairs[0][0], symbol=symbol, meaning=meaning, options=pairs)
+        super().__init__(default or pairs[0][0], symbol, meaning, options=pairs)
 
     def validate(self, obj: Any, value: Any) -> str:
         allowed = [option for option, _ in self.spec["options"]]
         if value not in allowed:
-            raise ValueError(
-                f"{self.name} must be one of {', '.join(allowed)}, got {self.name} = {value!r}"
-            )
+            raise self._refusal(f"one of {', '.join(allowed)}", value)
         return str(value)
 
 
@@ -86,7 +79,7 @@ class Points(Control):
     """A list of at most `most` numbers within `span`, typed in a box or clicked on a panel."""
 
     def __init__(self, symbol: str, meaning: str, span: tuple[float, float], most: int) -> None:
-        super().__init__((), symbol=symbol, meaning=meaning, span=span, most=most)
+        super().__init__((), symbol, meaning, span=span, most=most)
 
     def validate(self, obj: Any, value: Any) -> tuple[float, ...]:
         (low, high), most = self.spec["span"], self.spec["most"]
@@ -96,24 +89,25 @@ class Points(Control):
             and len(points) <= most
             and all(isinstance(x, numbers.Real) and low <= float(x) <= high for x in points)
         ):
-            raise ValueError(
-                f"{self.name} must be a list of at most {most} numbers from {low:g} to {high:g}, "
-                f"got {self.name} = {value!r}"
-            )
+            raise self._refusal(f"a list of at most {most} numbers from {low:g} to {high:g}", value)
         return tuple(map(float, points))
 
 
-def q_control(default: float, symbol: str = "q") -> Number:
+def q(default: float, symbol: str = "q") -> Number:
     return Number(default, symbol, "empirical risk", (0, 1), step=0.001)
 
 
-def kl_control(default: float, symbol: str = "KL") -> Number:
-    return Number(default, symbol, "divergence", (0, 50), step=0.1, limits=(0, 1e9))
+def kl(default: float, symbol: str = "KL", most: float = 1e9) -> Number:
+    return Number(default, symbol, "divergence", (0, 50), step=0.1, limits=(0, most))
 
 
-def beta_control(default: float) -> Number:
-    return Number(default, "β", "Catoni's parameter", (0.05, 50), limits=(1e-9, 1e9))
+def n(default: int, slider: tuple[int, int], **options: Any) -> Number:
+    return Number(default, "N", "sample size", slider, whole=True, **options)
 
 
-def delta_control(default: float = 0.1) -> Number:
-    return Number(default, "δ", "chance of failure", (0.001, 0.5), limits=(1e-100, 0.999999))
+def beta(default: float, slider: tuple[float, float] = BETA_AXIS, **options: Any) -> Number:
+    return Number(default, "β", "Catoni's parameter", slider, **options)
+
+
+def delta(default: float = 0.1, limits: tuple[float, float] = (1e-100, 0.999999)) -> Number:
+    return Number(default, "δ", "chance of failure", (0.001, 0.5), limits=limits)

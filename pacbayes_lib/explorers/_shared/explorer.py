@@ -3,6 +3,7 @@
 import html
 import json
 import os
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 import anywidget
@@ -13,6 +14,10 @@ from matplotlib.figure import Figure
 from pacbayes_lib.explorers import assets
 from pacbayes_lib.explorers._shared import still
 from pacbayes_lib.explorers._shared.controls import Control
+from pacbayes_lib.explorers._shared.panel import Panel
+
+#: Fixed data for an explorer's script, such as a sample, in JSON's types.
+Data = dict[str, Any]
 
 
 class _OutOfOrder(ValueError, traitlets.TraitError):
@@ -22,10 +27,17 @@ class _OutOfOrder(ValueError, traitlets.TraitError):
 class Explorer(anywidget.AnyWidget):
     """A live figure. Its parameters are attributes, which follow the sliders and also move them."""
 
-    _kind: ClassVar[str]  # The name of its script.
+    _kind: ClassVar[str]  # The name of its module, and of the script beside that.
     _picture_text: ClassVar[str]  # What the still picture shows.
+    _draw: Callable[..., None]  # A method that draws that picture, given each of its panels.
+    _panel_widths: ClassVar[tuple[float, ...]] = (1, 1)
     _css = assets.stylesheet()
     _setup = traitlets.Dict().tag(sync=True)
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        if not hasattr(cls, "_kind"):  # A subclass of an explorer keeps that one's script.
+            cls._kind = cls.__module__.rpartition(".")[2]
 
     def __init__(self, **parameters: Any) -> None:
         controls = self._controls()
@@ -46,13 +58,18 @@ class Explorer(anywidget.AnyWidget):
         """The numbers on display, computed by the library from the current parameters."""
         raise NotImplementedError
 
-    def _draw(self, figure: Figure) -> None:
-        """Draw the picture that stands in where no script runs."""
-        raise NotImplementedError
-
-    def _data(self) -> dict[str, Any]:
-        """Fixed data for the script, such as a sample, in JSON's types."""
+    def _data(self) -> Data:
         return {}
+
+    def _figure(self) -> Figure:
+        """The still picture. If no panel has a legend of its own, they share one underneath."""
+        figure = Figure(figsize=(7.6, 3.4), layout="constrained")
+        grid = figure.add_gridspec(1, len(self._panel_widths), width_ratios=self._panel_widths)
+        self._draw(*[figure.add_subplot(grid[i], axes_class=Panel) for i in range(grid.ncols)])
+        marks = {x.get_label(): x for ax in figure.axes for x in ax.get_legend_handles_labels()[0]}
+        if marks and not any(ax.get_legend() for ax in figure.axes):
+            figure.legend(handles=marks.values(), loc="outside lower center", ncols=5, fontsize=8)
+        return figure
 
     @classmethod
     def _controls(cls) -> dict[str, Control]:
@@ -87,7 +104,7 @@ class Explorer(anywidget.AnyWidget):
         state = html.escape(state, quote=False).replace("'", "&#39;")
         return (
             f"<pacbayes-explorer data-explorer=\"{self._kind}\" data-state='{state}'>"
-            f"{still.picture(self._draw, self._picture_text)}</pacbayes-explorer>"
+            f"{still.picture(self._figure(), self._picture_text)}</pacbayes-explorer>"
         )
 
     def _repr_mimebundle_(self, **options: Any) -> tuple[dict[str, Any], dict[str, Any]]:

@@ -1,9 +1,8 @@
 """Tasks in the form that `samples.js` draws."""
 
-from typing import Any
-
 import numpy as np
 
+from pacbayes_lib.explorers._shared import Data
 from pacbayes_lib.tasks import GRID, Tasks, sample_tasks
 
 
@@ -13,7 +12,7 @@ def rounded_tasks(count: int, n: int, seed: int) -> Tasks:
     return Tasks(tasks.x.round(6), tasks.y, tasks.coefficients)
 
 
-def as_samples(tasks: Tasks) -> list[dict[str, Any]]:
+def script_data(tasks: Tasks) -> list[Data]:
     """Each sample, with the grid's first true label and the cells at which that changes."""
     return [
         {

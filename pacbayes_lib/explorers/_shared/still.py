@@ -3,7 +3,6 @@
 import base64
 import html
 import io
-from collections.abc import Callable
 
 from matplotlib.figure import Figure
 
@@ -20,10 +19,8 @@ _SWAP = """\
 """
 
 
-def picture(draw: Callable[[Figure], None], description: str) -> str:
-    """HTML for what `draw` draws, and a line on how to get the live explorer."""
-    figure = Figure(figsize=(7.6, 3.4), layout="constrained")
-    draw(figure)
+def picture(figure: Figure, description: str) -> str:
+    """HTML for the figure, and a line on how to get the live explorer."""
     png = io.BytesIO()
     figure.savefig(png, format="png", dpi=100, facecolor="white")
     return (

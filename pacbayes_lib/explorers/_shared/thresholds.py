@@ -1,28 +1,38 @@
 """The running example of Chapters 2 to 4, as the explorers share it."""
 
-from typing import Any
-
 import numpy as np
 
 from pacbayes_lib import finite
 from pacbayes_lib._core.check import Array
+from pacbayes_lib.explorers._shared import Data, Panel
 
 LARGEST_N = 2000
-PROBLEM = finite.ThresholdProblem()
-UNIFORM = np.full(PROBLEM.thresholds.size, 1 / PROBLEM.thresholds.size)
+_PROBLEM = finite.ThresholdProblem()
+POSITIONS, TRUE_RISKS = _PROBLEM.thresholds, _PROBLEM.true_risks
+UNIFORM = np.full(POSITIONS.size, 1 / POSITIONS.size)
 # The book's sample of 30 comes first, and a larger n adds points to it.
-_X, _Y = np.hstack([PROBLEM.sample(30, seed=0), PROBLEM.sample(LARGEST_N - 30, seed=1)])
+_X, _Y = np.hstack([_PROBLEM.sample(30, seed=0), _PROBLEM.sample(LARGEST_N - 30, seed=1)])
 
 
 def empirical_risks(n: int) -> Array:
-    return PROBLEM.empirical_risks(_X[:n], _Y[:n])
+    return _PROBLEM.empirical_risks(_X[:n], _Y[:n])
 
 
-def script_data() -> dict[str, Any]:
-    """What `thresholdRisks` in maths.js needs."""
-    calling_positive = np.searchsorted(PROBLEM.thresholds, _X, side="right")
+def draw_risks(panel: Panel, n: int) -> None:
+    panel.line(POSITIONS, empirical_risks(n), "empirical")
+    panel.line(POSITIONS, TRUE_RISKS, "truth")
+
+
+def draw_posterior(panel: Panel, posterior: Array) -> None:
+    heights = 0.76 * posterior / posterior.max()
+    panel.bars(POSITIONS, heights, 0.01, "posterior", alpha=0.6, label="posterior, scaled to fit")
+
+
+def script_data() -> Data:
+    """What `thresholdRisks` in thresholds.js needs."""
+    calling_positive = np.searchsorted(POSITIONS, _X, side="right")
     return {
-        "thresholds": PROBLEM.thresholds.tolist(),
-        "true_risks": PROBLEM.true_risks.round(12).tolist(),
+        "thresholds": POSITIONS.tolist(),
+        "true_risks": TRUE_RISKS.round(12).tolist(),
         "points": (_Y * calling_positive).astype(int).tolist(),
     }
