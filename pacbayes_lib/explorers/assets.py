@@ -7,8 +7,8 @@ from pacbayes_lib.plots.style import INK, STYLES
 
 _HERE = Path(__file__).parent
 _SHARED = _HERE / "_shared"
-_WIDGET_ONLY = [_SHARED / "widget.js"]
-_SITE_ONLY = [_SHARED / "address.js", _SHARED / "site.js"]
+_WIDGET_ONLY = ["widget.js"]
+_SITE_ONLY = ["address.js", "site.js"]
 
 
 def stylesheet() -> str:
@@ -26,13 +26,13 @@ def site_script() -> str:
     return f'(() => {{\n"use strict";\n{script}}})();\n'
 
 
-def _bundle(views: list[Path], ending: list[Path]) -> str:
+def _bundle(views: list[Path], ending: list[str]) -> str:
     styles = json.dumps({name: style._asdict() for name, style in STYLES.items()})
     start = f"const STYLES = {styles.replace(INK, 'currentColor')};"
-    shared = sorted(set(_SHARED.glob("*.js")) - {*_WIDGET_ONLY, *_SITE_ONLY})
+    shared = [x for x in sorted(_SHARED.glob("*.js")) if x.name not in _WIDGET_ONLY + _SITE_ONLY]
     # Each view gets a block of its own, so that its helpers stay private.
     blocks = [f"{{\n{_joined([view])}}}" for view in views]
-    return "\n".join([start, _joined(shared), *blocks, _joined(ending)])
+    return "\n".join([start, _joined(shared), *blocks, _joined([_SHARED / x for x in ending])])
 
 
 def _joined(paths: list[Path]) -> str:

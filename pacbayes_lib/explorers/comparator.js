@@ -20,7 +20,7 @@ function comparatorWithMoment({ comparator: name, scale, n }) {
     const comparator = make(scale);
     const logI = flat ? flat(n) : logMoment(comparator, n);
     const curve = flat ? null : RISKS.map((r) => logMomentAt(comparator, n, r));
-    const peak = flat ? null : RISKS[argmin(curve.map((y) => -y))];
+    const peak = flat ? null : RISKS[argmax(curve)];
     cached = { key, style, comparator, logI, curve, peak };
   }
   return cached;
@@ -52,8 +52,8 @@ function drawInversion(plot, q, { style, comparator }, { level, bound }) {
   plot.area([lowest, bound], [level, level], style, { opacity: 0.16 });
   plot.horizontal(level, "guide");
   plot.vertical(q, "empirical", { label: "q" });
-  const ps = [...linspace(0, 1, 201), q, lowest, bound].sort((a, b) => a - b);
-  plot.line(ps, ps.map((p) => comparator(q, p)), style, { label: "Δ(q, p); the feasible p are shaded" });
+  const ps = ascending([...linspace(0, 1, 201), q, lowest, bound]);
+  plot.curve(ps, (p) => comparator(q, p), style, { label: "Δ(q, p); the feasible p are shaded" });
   if (bound < 1) plot.dot(bound, level, style);
   plot.text(bound < 0.7 ? 1 : 0, level, "complexity term", { dy: -5 });
   plot.text(bound, y[0], "bound", { dx: bound < 0.85 ? 22 : -22 });
@@ -62,7 +62,11 @@ function drawInversion(plot, q, { style, comparator }, { level, bound }) {
 views.comparator = {
   panels: {
     moment: { title: "The exponential moment at each r", x: "true risk r", y: "log-moment" },
-    inversion: { title: "Inverting Δ to get the bound", x: "candidate true risk p", y: "comparator" },
+    inversion: {
+      title: "Inverting Δ to get the bound",
+      x: "candidate true risk p",
+      y: "comparator",
+    },
   },
   readouts: [
     { name: "moment", label: "exponential moment, I" },
@@ -89,13 +93,17 @@ views.comparator = {
 
   summary(state, { level, bound, pac_bayes_kl: reference }) {
     const share = `${Math.round((100 * comparatorWithMoment(state).logI) / (state.n * level))}%`;
-    const aboutMoment = {
-      catoni: "Catoni's moment is 1 at every r, so it adds nothing to the complexity term.",
-      kl: `kl has no scale. Its moment is the same for all 0 < r < 1, and makes up ${share} of the complexity term.`,
-    }[state.comparator] ?? `The moment makes up ${share} of the complexity term.`;
+    const aboutMoment =
+      {
+        catoni: "Catoni's moment is 1 at every r, so it adds nothing to the complexity term.",
+        kl:
+          "kl has no scale. Its moment is the same for all 0 < r < 1, " +
+          `and makes up ${share} of the complexity term.`,
+      }[state.comparator] ?? `The moment makes up ${share} of the complexity term.`;
     if (bound === 1) return `${aboutMoment} The bound is 1, which is vacuous.`;
     if (state.comparator === "kl") return aboutMoment;
     const side = bound < reference ? "below" : "above";
-    return `${aboutMoment} The bound is ${formatNumber(Math.abs(bound - reference))} ${side} PAC-Bayes-kl.`;
+    const distance = formatNumber(Math.abs(bound - reference));
+    return `${aboutMoment} The bound is ${distance} ${side} PAC-Bayes-kl.`;
   },
 };

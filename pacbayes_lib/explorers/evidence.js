@@ -7,7 +7,10 @@ function features(x, count) {
   return values;
 }
 
-/** All that a fit of any degree needs: XᵀX, Xᵀy and yᵀy, each over σ², and the features at the nodes. */
+/**
+ * All that a fit of any degree needs: XᵀX, Xᵀy and yᵀy, each over σ², and the features at the
+ * nodes.
+ */
 function statistics(n, { x, y, sigma, degrees, nodes }) {
   const [gram, cross] = [range(degrees).map(() => Array(degrees).fill(0)), Array(degrees).fill(0)];
   let squares = 0;
@@ -22,46 +25,32 @@ function statistics(n, { x, y, sigma, degrees, nodes }) {
   return { n, gram, cross, squares, atNodes: nodes.map((node) => features(node, degrees)) };
 }
 
-/** Inverts a positive definite matrix in place, by Gauss–Jordan, and returns its log determinant before that. */
-function invert(matrix) {
-  let logDet = 0;
-  matrix.forEach((row, i) => {
-    const pivot = row[i];
-    logDet += Math.log(pivot);
-    row[i] = 1;
-    for (let k = 0; k < row.length; k++) row[k] /= pivot;
-    for (const other of matrix) {
-      if (other === row) continue;
-      const factor = other[i];
-      other[i] = 0;
-      for (let k = 0; k < row.length; k++) other[k] -= factor * row[k];
-    }
-  });
-  return logDet;
-}
-
-/** The variance of a drawn polynomial at an input. dot() ignores the features beyond the degree. */
-function varianceAt(cov, phi) {
-  let total = 0;
-  for (let j = 0; j < cov.length; j++) total += phi[j] * dot(cov[j], phi);
-  return total;
-}
-
 /** Proposition 17.5, and then Theorem 17.3 with the ψ of Lemma 17.4. */
-function fit({ n, gram, cross, squares, atNodes }, degree, beta, { sigma, delta, degrees, grid, nodes, weights }) {
-  const [noise, indices] = [sigma ** 2, range(degree + 1)];
-  const cov = indices.map((j) => gram[j].slice(0, degree + 1).map((entry, k) => beta * entry + (j === k ? 1 : 0)));
-  const logDet = invert(cov);
+function fit(
+  { n, gram, cross, squares, atNodes },
+  degree,
+  beta,
+  { sigma, delta, degrees, grid, nodes, weights },
+) {
+  const [noise, size] = [sigma ** 2, degree + 1];
+  const indices = range(size);
+  const matrix = new Float64Array(size * size); // The precision, and then its inverse.
+  for (const j of indices) {
+    for (const k of indices) matrix[j * size + k] = beta * gram[j][k] + (j === k ? 1 : 0);
+  }
+  const logDet = invert(matrix);
+  const cov = indices.map((j) => matrix.subarray(j * size, (j + 1) * size));
   const mean = cov.map((row) => beta * dot(row, cross));
   const leastLoss = Math.log(2 * Math.PI * noise) / 2;
-  let [q, kl, p, second] = [leastLoss + squares / (2 * n), logDet / 2, leastLoss, 0];
+  let [q, kl, p, second] = [leastLoss + squares / (2 * n), -logDet / 2, leastLoss, 0];
   for (const j of indices) {
     q += (mean[j] * (dot(mean, gram[j]) - 2 * cross[j]) + dot(cov[j], gram[j])) / (2 * n);
     kl += (cov[j][j] + mean[j] ** 2 - 1) / 2;
   }
   // At each input, the residual of a drawn polynomial on a fresh label is Gaussian.
   atNodes.forEach((phi, i) => {
-    const [bias, variance] = [(Math.sin(3 * nodes[i]) - dot(mean, phi)) ** 2 / noise, 1 + varianceAt(cov, phi) / noise];
+    const bias = (Math.sin(3 * nodes[i]) - dot(mean, phi)) ** 2 / noise;
+    const variance = 1 + quadratic(matrix, phi) / noise;
     p += (weights[i] * (bias + variance)) / 4;
     second += (weights[i] * (bias ** 2 + 6 * bias * variance + 3 * variance ** 2)) / 8;
   });
@@ -70,14 +59,26 @@ function fit({ n, gram, cross, squares, atNodes }, degree, beta, { sigma, delta,
     grid: Math.min(...grid.map((b) => bound(b, delta / (grid.length * degrees)))),
     fixed: bound(beta, delta),
     evidence: q + kl / (beta * n),
-    p, q, kl,
+    p,
+    q,
+    kl,
   };
 }
 
 views.evidence = {
   panels: {
-    degrees: { title: "Every degree, at this β", x: "degree", y: "log loss", handles: [["degree", "fixed"]] },
-    betas: { title: "Every β, at this degree", x: "β", y: "log loss", handles: [["beta", "fixed"]] },
+    degrees: {
+      title: "Every degree, at this β",
+      x: "degree",
+      y: "log loss",
+      handles: [["degree", "fixed"]],
+    },
+    betas: {
+      title: "Every β, at this degree",
+      x: "β",
+      y: "log loss",
+      handles: [["beta", "fixed"]],
+    },
   },
   readouts: [
     { name: "grid", style: "oracle_grid", label: "bound, after looking", bound: true, main: true },
@@ -90,7 +91,11 @@ views.evidence = {
 
   compute({ beta, degree, n }, data) {
     const sums = statistics(n, data);
-    return { ...fit(sums, degree, beta, data), sums, byDegree: range(data.degrees).map((d) => fit(sums, d, beta, data)) };
+    return {
+      ...fit(sums, degree, beta, data),
+      sums,
+      byDegree: range(data.degrees).map((d) => fit(sums, d, beta, data)),
+    };
   },
 
   draw({ degrees, betas }, { beta, degree }, values, data) {
@@ -98,7 +103,12 @@ views.evidence = {
       plot.vertical(current, "guide");
       for (const [name, style] of data.curves) {
         const label = name === "fixed" && plot === degrees && "the bounds need D: not certificates";
-        plot.line(at, fits.map((each) => each[name]), style, { label });
+        plot.line(
+          at,
+          fits.map((each) => each[name]),
+          style,
+          { label },
+        );
         plot.dot(current, values[name], style, { radius: name === "fixed" ? 5 : 3 });
       }
     };
@@ -107,12 +117,20 @@ views.evidence = {
     curves(degrees, range(data.degrees), values.byDegree, degree);
     const tried = geomspace(...data.beta_axis, 31);
     betas.axes({ x: data.beta_axis, y, xLog: true });
-    curves(betas, tried, tried.map((b) => fit(values.sums, degree, b, data)), beta);
+    curves(
+      betas,
+      tried,
+      tried.map((b) => fit(values.sums, degree, b, data)),
+      beta,
+    );
   },
 
-  summary(state, { byDegree }) {
+  summary(_, { byDegree }) {
     const best = (name) => argmin(byDegree.map((each) => each[name]));
-    return `At this β, Z is greatest at degree ${best("evidence")} and the true risk is least at degree ${best("p")}. ` +
-      "Both bounds need the true distribution, so they are not certificates.";
+    return (
+      `At this β, Z is greatest at degree ${best("evidence")} and the true risk ` +
+      `is least at degree ${best("p")}. ` +
+      "Both bounds need the true distribution, so they are not certificates."
+    );
   },
 };

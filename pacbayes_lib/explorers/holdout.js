@@ -16,7 +16,7 @@ const BOUNDS = {
 
 /** The true risks that both panels show: an interval that holds k/n and all three bounds. */
 function risksInView({ k, n, delta }) {
-  const margin = Math.sqrt(complexityTerm(0, n, delta) / 2);
+  const margin = hoeffdingMargin(0, n, delta);
   const high = Math.min(1, k / n + 1.45 * margin);
   return [Math.max(0, high - 1.7 * margin), high];
 }
@@ -45,10 +45,11 @@ function drawChances(plot, { k, n, delta }, values, x) {
 
   plot.horizontal(delta, "guide");
   plot.text(x[0], delta, "δ", { dx: 12, dy: 14 });
-  const ps = [...linspace(x[0], x[1], 200), k / n, ...Object.values(values)].sort((a, b) => a - b);
+  const ps = ascending([...linspace(x[0], x[1], 200), k / n, ...Object.values(values)]);
   for (const [name, { chance }] of Object.entries(BOUNDS)) {
-    const label = name === "binomial_tail" ? "exact (binomial tail)" : `${STYLES[name].label}'s inequality`;
-    plot.line(ps, ps.map((p) => chance(k, n, p)), name, { label });
+    const label =
+      name === "binomial_tail" ? "exact (binomial tail)" : `${STYLES[name].label}'s inequality`;
+    plot.curve(ps, (p) => chance(k, n, p), name, { label });
     if (values[name] === 1) continue;
     plot.line([values[name], values[name]], [y[0], delta], name, { opacity: 0.5 });
     plot.dot(values[name], delta, name, { radius: 3.5 });
@@ -63,18 +64,30 @@ function drawCoverage(plot, state, values, x) {
   plot.text(x[1], 1 - delta, "required: 1 − δ", { dx: -12, dy: 20 });
   for (const [name, { bound }] of Object.entries(BOUNDS)) {
     plot.line(...sawtooth(bound, state, x), name, { label: true });
-    if (values[name] < 1) plot.dot(values[name], 1 - binomialCdf(k, n, values[name]), name, { hollow: true, radius: 6.5 });
+    if (values[name] < 1) {
+      plot.dot(values[name], 1 - binomialCdf(k, n, values[name]), name, {
+        hollow: true,
+        radius: 6.5,
+      });
+    }
   }
 }
 
 views.holdout = {
   panels: {
-    chances: { title: "Each bound is where a curve falls to δ", x: "candidate true risk p", y: "chance of k errors or fewer" },
+    chances: {
+      title: "Each bound is where a curve falls to δ",
+      x: "candidate true risk p",
+      y: "chance of k errors or fewer",
+    },
     coverage: { title: "How often each bound holds", x: "true risk p", y: "coverage" },
   },
   readouts: Object.keys(BOUNDS).map((name) => ({ name, style: name, bound: true, main: true })),
 
-  compute: ({ k, n, delta }) => Object.fromEntries(Object.entries(BOUNDS).map(([name, { bound }]) => [name, bound(k, n, delta)])),
+  compute: ({ k, n, delta }) =>
+    Object.fromEntries(
+      Object.entries(BOUNDS).map(([name, { bound }]) => [name, bound(k, n, delta)]),
+    ),
 
   draw(plots, state, values) {
     const x = risksInView(state);
@@ -83,10 +96,18 @@ views.holdout = {
   },
 
   summary({ k, n, delta }, values) {
-    if (k === n) return "Every point is an error. No true risk can be ruled out, so all three bounds are 1.";
+    if (k === n) {
+      return "Every point is an error. No true risk can be ruled out, so all three bounds are 1.";
+    }
     const informative = Object.keys(BOUNDS).filter((name) => values[name] < 1);
-    const failures = informative.map((name) => `${formatNumber(binomialCdf(k, n, values[name]))} (${STYLES[name].label})`);
+    const failures = informative.map(
+      (name) => `${formatNumber(binomialCdf(k, n, values[name]))} (${STYLES[name].label})`,
+    );
     const vacuous = values.hoeffding === 1 ? " Hoeffding's bound is capped at 1 here." : "";
-    return `The rings mark a true risk just above each bound. There the bound is allowed to fail with probability ${formatNumber(delta)}, and does so with probability ${failures.join(", ")}.${vacuous}`;
+    return (
+      "The rings mark a true risk just above each bound. " +
+      `There the bound is allowed to fail with probability ${formatNumber(delta)}, ` +
+      `and does so with probability ${failures.join(", ")}.${vacuous}`
+    );
   },
 };

@@ -6,7 +6,10 @@ const BOUND_STYLE = "mcallester_1999";
 function assess({ centre, width, n, delta }, risks, { thresholds, true_risks: trueRisks }) {
   const posterior = softmax(thresholds.map((t) => -0.5 * ((t - centre) / width) ** 2));
   const q = dot(posterior, risks);
-  const kl = klDivergence(posterior, thresholds.map(() => 1 / thresholds.length));
+  const kl = klDivergence(
+    posterior,
+    thresholds.map(() => 1 / thresholds.length),
+  );
   const margin = firstMcallesterMargin(kl, n, delta);
   return { posterior, q, kl, margin, bound: asBound(q + margin), p: dot(posterior, trueRisks) };
 }
@@ -23,27 +26,38 @@ function lowestBound(state, { risks }, data) {
   return tried[argmin(uncapped)];
 }
 
-function drawThresholds(plot, { posterior, risks }, { thresholds, true_risks: trueRisks }) {
+function drawThresholds(plot, { posterior, risks }, data) {
   plot.axes({ x: [-0.01, 1.01], y: [0, 1] });
   const scale = 0.9 / Math.max(...posterior);
   const heights = posterior.map((mass) => scale * mass);
-  plot.bars(thresholds, heights, 0.01, "posterior", { label: "posterior (rescaled)", opacity: 0.4 });
-  plot.line(thresholds, risks, "empirical", { label: true });
-  plot.line(thresholds, trueRisks, "truth", { label: true });
+  plot.bars(data.thresholds, heights, 0.01, "posterior", {
+    label: "posterior (rescaled)",
+    opacity: 0.4,
+  });
+  drawThresholdRisks(plot, risks, data);
 }
 
 function drawWidths(plot, state, values, data) {
-  const widths = [...geomspace(...WIDTHS, 70), state.width].sort((a, b) => a - b);
+  const widths = ascending([...geomspace(...WIDTHS, 70), state.width]);
   const curves = widths.map((width) => assess({ ...state, width }, values.risks, data));
   const top = Math.max(...curves.map(({ bound, p }) => Math.max(bound, p)));
-  plot.axes({ x: [WIDTHS[0] / 1.1, WIDTHS[1] * 1.1], y: [0, Math.min(1.02, 1.1 * top)], xLog: true });
+  plot.axes({
+    x: [WIDTHS[0] / 1.1, WIDTHS[1] * 1.1],
+    y: [0, Math.min(1.02, 1.1 * top)],
+    xLog: true,
+  });
   plot.vertical(state.width, "guide");
   for (const [name, style, label] of [
     ["bound", BOUND_STYLE, "McAllester (Theorem 3.5)"],
     ["q", "empirical", "empirical risk q"],
     ["p", "truth", "true risk p"],
   ]) {
-    plot.line(widths, curves.map((curve) => curve[name]), style, { label });
+    plot.line(
+      widths,
+      curves.map((curve) => curve[name]),
+      style,
+      { label },
+    );
     plot.dot(state.width, values[name], style, { radius: name === "bound" ? 4.5 : 3.5 });
   }
 }
@@ -60,7 +74,10 @@ views.mcallester = {
     { name: "p", style: "truth", label: "true Gibbs risk, p" },
   ],
   buttons: [
-    { label: "One threshold", set: ({ centre }) => ({ centre: Math.round(100 * centre) / 100, width: WIDTHS[0] }) },
+    {
+      label: "One threshold",
+      set: ({ centre }) => ({ centre: Math.round(100 * centre) / 100, width: WIDTHS[0] }),
+    },
     { label: "Nearly the prior", set: () => ({ width: WIDTHS[1] }) },
     { label: "Find the lowest bound", set: lowestBound },
   ],
@@ -77,8 +94,13 @@ views.mcallester = {
 
   summary({ n, delta }, { q, margin, bound, p }) {
     const least = firstMcallesterMargin(0, n, delta);
-    const parts = `The bound is q = ${formatNumber(q)} plus a square-root term of ${formatBound(margin)}. With KL = 0 that term would be ${formatBound(least)}.`;
+    const parts =
+      `The bound is q = ${formatNumber(q)} plus a square-root term of ${formatBound(margin)}. ` +
+      `With KL = 0 that term would be ${formatBound(least)}.`;
     if (bound === 1) return `${parts} The sum is at least 1, so the bound is vacuous.`;
-    return p > bound ? `${parts} The true Gibbs risk is above the bound. That can happen, with probability at most δ over samples.` : parts;
+    return p > bound
+      ? `${parts} The true Gibbs risk is above the bound. ` +
+          "That can happen, with probability at most δ over samples."
+      : parts;
   },
 };

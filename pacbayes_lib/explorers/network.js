@@ -3,16 +3,24 @@
 /** Draws a picture whose rows are strings of hexadecimal digits, with one path for each grey. */
 function networkPicture(plot, rows, top, pixel) {
   const paths = range(16).map(() => "");
-  rows.forEach((row, y) => [...row].forEach((digit, x) => {
-    paths[parseInt(digit, 16)] += `M${x * pixel},${top + y * pixel}h${pixel}v${pixel}h${-pixel}Z`;
-  }));
-  paths.forEach((path, grey) => plot.mark(path, "truth", { filled: true, opacity: grey / 15 }));
+  for (const [y, row] of rows.entries()) {
+    for (const [x, digit] of [...row].entries()) {
+      paths[parseInt(digit, 16)] += `M${x * pixel},${top + y * pixel}h${pixel}v${pixel}h${-pixel}Z`;
+    }
+  }
+  for (const [grey, path] of paths.entries()) {
+    plot.mark(path, "truth", { filled: true, opacity: grey / 15 });
+  }
 }
 
 views.network = {
   panels: {
     training: { title: "The posterior during training", x: "snapshot", y: "value (stored)" },
-    answers: { title: "What 200 drawn networks answer", x: "the class", y: "the number of networks" },
+    answers: {
+      title: "What 200 drawn networks answer",
+      x: "the class",
+      y: "the number of networks",
+    },
   },
   readouts: [
     { name: "bound", style: "pac_bayes_kl", label: "bound", bound: true, main: true },
@@ -44,10 +52,11 @@ views.network = {
     const [rows, counts] = [pictures[picture], votes[picture]];
     const pixel = Math.max(1, Math.floor(Math.min(0.36 * width, height) / rows.length));
     const [start, pitch] = [pixel * rows.length + 76, (height - 8) / classes.length];
-    const length = (width - start - 30) / counts.reduce((a, b) => a + b);
+    const length = (width - start - 30) / sum(counts);
     networkPicture(answers, rows, Math.round((height - pixel * rows.length) / 2), pixel);
     const middle = (i) => 4 + (i + 0.5) * pitch;
-    const bar = (count, i) => `M${start},${middle(i) - 0.35 * pitch}h${count * length}v${0.7 * pitch}H${start}Z`;
+    const bar = (count, i) =>
+      `M${start},${middle(i) - 0.35 * pitch}h${count * length}v${0.7 * pitch}H${start}Z`;
     answers.mark(counts.map(bar).join(""), "posterior", { filled: true });
     counts.forEach((count, i) => {
       answers.write(classes[i], start - 6, middle(i) + 4, "end");
@@ -57,7 +66,11 @@ views.network = {
 
   summary({ picture }, { step, bound, votes }, { classes }) {
     const most = Math.max(...votes[picture]);
-    const answer = classes[votes[picture].indexOf(most)];
-    return `After ${step.toLocaleString("en")} steps the bound is ${formatBound(bound)}${bound >= 0.9 ? ", which is vacuous" : ""}. The commonest answer for this picture is “${answer}”, from ${most} of the networks.`;
+    const answer = classes[argmax(votes[picture])];
+    const vacuous = bound >= 0.9 ? ", which is vacuous" : "";
+    return (
+      `After ${step.toLocaleString("en")} steps the bound is ${formatBound(bound)}${vacuous}. ` +
+      `The commonest answer for this picture is “${answer}”, from ${most} of the networks.`
+    );
   },
 };

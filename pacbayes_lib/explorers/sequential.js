@@ -4,13 +4,16 @@
 const IS_BELOW = {
   invalid: (k, n, p, { delta }) => binomialCdf(k, n, p) < delta,
   catoni: (k, n, p, { beta, delta }) => catoniBound(k / n, 0, n, delta, beta) < p,
-  maurer: (k, n, p, { delta }) => k / n < p && klBernoulli(k / n, p) > maurerComplexityTerm(0, n, delta),
+  maurer: (k, n, p, { delta }) =>
+    k / n < p && klBernoulli(k / n, p) > maurerComplexityTerm(0, n, delta),
 };
 
 /** A bound from above, to within a pixel. Full precision would make the redraw too slow. */
 function drawnBound(isBelow, k, n, state) {
   let bound = 1;
-  for (let step = 1 / 2; step > 1e-4; step /= 2) if (isBelow(k, n, bound - step, state)) bound -= step;
+  for (let step = 1 / 2; step > 1e-4; step /= 2) {
+    if (isBelow(k, n, bound - step, state)) bound -= step;
+  }
   return bound;
 }
 
@@ -24,7 +27,10 @@ function errorCounts({ risk, stream }, { horizon, generator: [multiplier, modulu
   return errors;
 }
 
-/** After each number of points, the fewest errors with which the bound is not below the target. It never falls. */
+/**
+ * After each number of points, the fewest errors with which the bound is not below the target. It
+ * never falls.
+ */
 function errorLimits(isBelow, state, horizon) {
   const limits = [0];
   for (let n = 1, k = 0; n <= horizon; n++) {
@@ -36,13 +42,16 @@ function errorLimits(isBelow, state, horizon) {
 
 /** The probability of having stopped, after each number of points. */
 function stopProbabilities(limits, risk) {
-  // running[k] is the probability of k errors and no stop. A count beyond the last limit never stops.
+  // running[k] is the probability of k errors and no stop. A count beyond the last limit never
+  // stops.
   const running = new Float64Array(limits.at(-1) + 1);
   const stopped = [0];
   running[0] = 1;
   for (let n = 1; n < limits.length; n++) {
     const lowest = limits[n - 1];
-    for (let k = Math.min(n, running.length - 1); k > lowest; k--) running[k] = (1 - risk) * running[k] + risk * running[k - 1];
+    for (let k = Math.min(n, running.length - 1); k > lowest; k--) {
+      running[k] = (1 - risk) * running[k] + risk * running[k - 1];
+    }
     running[lowest] *= 1 - risk;
     let total = stopped[n - 1];
     for (let k = lowest; k < limits[n]; k++) total += running[k];
@@ -79,8 +88,12 @@ views.sequential = {
   },
 
   draw({ stream: left, stopped: right }, state, { errors, runs }, data) {
-    const stops = Object.values(runs).map(({ stop }) => stop).filter((stop) => stop > 0);
-    const sizes = [...new Set([...geomspace(1, data.horizon, 130).map(Math.round), ...stops])].sort((a, b) => a - b);
+    const stops = Object.values(runs)
+      .map(({ stop }) => stop)
+      .filter((stop) => stop > 0);
+    const sizes = ascending(
+      new Set([...geomspace(1, data.horizon, 130).map(Math.round), ...stops]),
+    );
     const isFalse = state.risk >= state.target;
     const top = isFalse ? Math.min(1, 1.2 * Math.max(state.delta, runs.invalid.stopped.at(-1))) : 1;
     left.axes({ x: [1, data.horizon], y: [0, 1.03], xLog: true });
@@ -90,21 +103,31 @@ views.sequential = {
     for (const [name, label] of data.bounds) {
       const { stop, stopped } = runs[name];
       const bound = (n) => drawnBound(IS_BELOW[name], errors[n], n, state);
-      left.line(sizes, sizes.map(bound), name);
+      left.curve(sizes, bound, name);
       if (stop > 0) left.dot(stop, bound(stop), name);
-      right.line(sizes, sizes.map((n) => stopped[n]), name, { label });
+      right.curve(sizes, (n) => stopped[n], name, { label });
     }
     if (isFalse) right.horizontal(state.delta, "truth", { label: "δ" });
   },
 
   summary({ risk, target, delta }, values, { horizon }) {
     if (risk >= target) {
-      const verdict = values.invalid_stops > delta ? "more than δ" : "within δ here, but not for every true risk and δ";
-      return "The true risk is not below the target, so every stop is a false claim. " +
-        `The binomial tail bound makes one with probability ${formatNumber(values.invalid_stops)}: ${verdict}.`;
+      const verdict =
+        values.invalid_stops > delta
+          ? "more than δ"
+          : "within δ here, but not for every true risk and δ";
+      return (
+        "The true risk is not below the target, so every stop is a false claim. " +
+        "The binomial tail bound makes one with " +
+        `probability ${formatNumber(values.invalid_stops)}: ${verdict}.`
+      );
     }
-    const outcome = ({ stop }) => (stop < 0 ? `has not stopped after ${horizon} points` : `stops at N = ${stop}`);
-    return "The true risk is below the target, so a stop is a true claim. " +
-      `On this stream Catoni's bound ${outcome(values.runs.catoni)}, and Maurer's ${outcome(values.runs.maurer)}.`;
+    const outcome = ({ stop }) =>
+      stop < 0 ? `has not stopped after ${horizon} points` : `stops at N = ${stop}`;
+    return (
+      "The true risk is below the target, so a stop is a true claim. " +
+      `On this stream Catoni's bound ${outcome(values.runs.catoni)}, ` +
+      `and Maurer's ${outcome(values.runs.maurer)}.`
+    );
   },
 };

@@ -4,7 +4,11 @@
 function samples({ weight: w, size: d }) {
   const [ordinary, special, repeat] = [(7 * w) / 6, 7 * (1 - w), 1 / (6 * d)];
   return [
-    { chance: (36 / 49) * (1 - repeat), one: 2 * ordinary, both: (7 * ordinary * (d - 1)) / (6 * d - 1) },
+    {
+      chance: (36 / 49) * (1 - repeat),
+      one: 2 * ordinary,
+      both: (7 * ordinary * (d - 1)) / (6 * d - 1),
+    },
     { chance: 12 / 49, one: ordinary + special, both: 0 },
     { chance: (36 / 49) * repeat, one: 2 * ordinary, both: 7 * ordinary },
     { chance: 1 / 49, one: 2 * special, both: 7 * special },
@@ -12,7 +16,8 @@ function samples({ weight: w, size: d }) {
 }
 
 /** W by Lemma 13.2, given ρ and 1 − ρ. */
-const moment = ({ one, both }, kept, dropped) => dropped ** 2 + kept * dropped * one + kept ** 2 * both;
+const moment = ({ one, both }, kept, dropped) =>
+  dropped ** 2 + kept * dropped * one + kept ** 2 * both;
 
 function momentAt(sample, beta) {
   const t = Math.exp(-beta);
@@ -21,12 +26,16 @@ function momentAt(sample, beta) {
 
 /** W is a quadratic in ρ, so it is greatest at an end or at the vertex. */
 function greatestMoment(sample) {
-  const vertex = clamp((sample.one - 2) / Math.max(2 * (sample.one - 1 - sample.both), 1e-300), 0, 1);
+  const vertex = clamp(
+    (sample.one - 2) / Math.max(2 * (sample.one - 1 - sample.both), 1e-300),
+    0,
+    1,
+  );
   return Math.max(sample.both, moment(sample, vertex, 1 - vertex));
 }
 
 function failure(kinds, delta, momentOf) {
-  return kinds.reduce((total, sample) => total + (momentOf(sample) > 1 / delta ? sample.chance : 0), 0);
+  return sum(kinds.map((sample) => (momentOf(sample) > 1 / delta ? sample.chance : 0)));
 }
 
 views.tuning = {
@@ -55,10 +64,14 @@ views.tuning = {
 
   draw({ moments: left, failure: right }, { beta, delta }, values, data) {
     const betas = geomspace(...data.beta_axis, 240);
-    left.axes({ x: data.beta_axis, y: [data.w_axis[0], Math.max(data.w_axis[1], 1.05 / delta)], xLog: true });
+    left.axes({
+      x: data.beta_axis,
+      y: [data.w_axis[0], Math.max(data.w_axis[1], 1.05 / delta)],
+      xLog: true,
+    });
     left.vertical(beta, "guide");
     data.kinds.forEach(([name, label], i) => {
-      left.line(betas, betas.map((b) => momentAt(values.kinds[i], b)), `group_${i + 1}`, { label });
+      left.curve(betas, (b) => momentAt(values.kinds[i], b), `group_${i + 1}`, { label });
       left.dot(beta, values[name], `group_${i + 1}`);
     });
     left.horizontal(1 / delta, "truth", { label: "1/δ" });
@@ -74,10 +87,14 @@ views.tuning = {
 
   summary({ delta }, values, data) {
     const above = data.kinds.filter(([name]) => values[name] > 1 / delta).length;
-    const verdict = values.tuned > delta
-      ? "which is more than δ: this is a counterexample."
-      : "which δ allows: this is no counterexample.";
-    return `At this β, ${above} of the 4 kinds of sample have W above 1/δ. ` +
-      `With β tuned on each sample the bound fails with probability ${formatNumber(values.tuned)}, ${verdict}`;
+    const verdict =
+      values.tuned > delta
+        ? "which is more than δ: this is a counterexample."
+        : "which δ allows: this is no counterexample.";
+    return (
+      `At this β, ${above} of the 4 kinds of sample have W above 1/δ. ` +
+      "With β tuned on each sample the bound fails with " +
+      `probability ${formatNumber(values.tuned)}, ${verdict}`
+    );
   },
 };

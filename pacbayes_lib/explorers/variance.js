@@ -14,7 +14,10 @@ function threeValuedBounds({ middle: mu, share, ones: ofOthers, n, delta }) {
   const variance = ((zeros * q ** 2 + share * (mu - q) ** 2 + ones * (1 - q) ** 2) * n) / (n - 1);
   const c = complexityTerm(Math.LN2, n, delta);
   // Theorem 14.5, for Z = (loss - μ)/(1 - μ).
-  const [v, alpha] = [ones + zeros * (mu / (1 - mu)) ** 2, complexityTerm(Math.log(ETAS.length), n, delta)];
+  const [v, alpha] = [
+    ones + zeros * (mu / (1 - mu)) ** 2,
+    complexityTerm(Math.log(ETAS.length), n, delta),
+  ];
   const margins = ETAS.map((eta) => (v * (-Math.log1p(-eta) - eta) + alpha) / eta);
   return {
     chernoff: chernoffBound(q, n, delta),
@@ -29,8 +32,17 @@ function threeValuedBounds({ middle: mu, share, ones: ofOthers, n, delta }) {
 
 views.variance = {
   panels: {
-    losses: { title: "The losses in the sample", x: "loss", y: "share of the sample", handles: [["middle", "share"]] },
-    margins: { title: "How far each bound is above q", x: "share of losses equal to μ", y: "bound − q" },
+    losses: {
+      title: "The losses in the sample",
+      x: "loss",
+      y: "share of the sample",
+      handles: [["middle", "share"]],
+    },
+    margins: {
+      title: "How far each bound is above q",
+      x: "share of losses equal to μ",
+      y: "bound − q",
+    },
   },
   readouts: [
     ...VARIANCE_BOUNDS.map((readout) => ({ ...readout, bound: true })),
@@ -57,9 +69,12 @@ views.variance = {
     });
   },
 
-  summary(state, values) {
+  summary(_, values) {
     const order = [...VARIANCE_BOUNDS].sort((a, b) => values[a.name] - values[b.name]);
     if (values[order[0].name] === 1) return "All four bounds are vacuous here.";
-    return `From lowest to highest: ${order.map(({ label }) => label).join(", ")}. Each is a certificate only if it was chosen before the data were seen.`;
+    return (
+      `From lowest to highest: ${order.map(({ label }) => label).join(", ")}. ` +
+      "Each is a certificate only if it was chosen before the data were seen."
+    );
   },
 };

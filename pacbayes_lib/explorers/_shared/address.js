@@ -4,7 +4,10 @@
 
 const ADDRESS_DELAY = 400; // In milliseconds. Safari refuses more than 100 changes in 30 seconds.
 
-const stateText = (specs, state) => specs.map(({ name }) => `${name}:${encodeURIComponent([state[name]].flat().join("_"))}`).join(",");
+const stateText = (specs, state) =>
+  specs
+    .map(({ name }) => `${name}:${encodeURIComponent([state[name]].flat().join("_"))}`)
+    .join(",");
 
 /** The state that a field's text gives, with defaults for what it leaves out. Throws a BadEntry. */
 function readState(specs, text, defaults) {
@@ -24,8 +27,14 @@ function readState(specs, text, defaults) {
 /** The page's address with these fields put last. A field whose text is empty is left out. */
 function addressWith(fields, keepSection) {
   const url = new URL(location.href);
-  const others = url.search.slice(1).split("&").filter((field) => field && !fields.has(field.split("=")[0]));
-  url.search = [...others, ...[...fields].filter(([, text]) => text).map((field) => field.join("="))].join("&");
+  const others = url.search
+    .slice(1)
+    .split("&")
+    .filter((field) => field && !fields.has(field.split("=")[0]));
+  url.search = [
+    ...others,
+    ...[...fields].filter(([, text]) => text).map((field) => field.join("=")),
+  ].join("&");
   // A reader at an explorer has left the section that the fragment names. #/ names a slide.
   if (!keepSection && !url.hash.startsWith("#/")) url.hash = "";
   return url.href;
@@ -50,11 +59,15 @@ function setField(key, text) {
 }
 
 // The end of a gesture writes at once, before a link or a reload can leave the page.
-for (const type of ["pointerup", "click", "keyup"]) addEventListener(type, () => addressTimer && writeAddress());
+for (const type of ["pointerup", "click", "keyup"]) {
+  addEventListener(type, () => addressTimer && writeAddress());
+}
 // Back to another section of this page brings back that entry's address, with an older state.
 addEventListener("popstate", () => changedFields.size && writeAddress(true));
 
-/** Scrolls to a node, and holds it there while formulas and pictures load, until the reader acts. */
+/**
+ * Scrolls to a node, and holds it there while formulas and pictures load, until the reader acts.
+ */
 function holdInView(node) {
   const page = document.documentElement;
   let held;
@@ -65,7 +78,12 @@ function holdInView(node) {
   const observer = new ResizeObserver(align);
   for (let outer = node; outer; outer = outer.parentElement) observer.observe(outer);
   const release = () => observer.disconnect();
-  for (const type of ["wheel", "pointerdown", "keydown"]) addEventListener(type, release, { once: true, passive: true });
+  for (const type of ["wheel", "pointerdown", "keydown"]) {
+    addEventListener(type, release, { once: true, passive: true });
+  }
   // A scroll bar or a search of the page sends none of those.
-  addEventListener("scroll", () => held?.height === page.scrollHeight && held.top !== scrollY && release());
+  addEventListener(
+    "scroll",
+    () => held?.height === page.scrollHeight && held.top !== scrollY && release(),
+  );
 }

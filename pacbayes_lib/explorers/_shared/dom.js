@@ -23,7 +23,10 @@ function setText(node, text) {
 /** A short stroke in one of the book's styles, for a legend. */
 function swatch(parent, style) {
   const { colour, dash, width } = STYLES[style];
-  htmlElement(parent, "span", { class: "pbx-swatch", style: `border-top: ${Math.ceil(width) + 1}px ${dash} ${colour}` });
+  htmlElement(parent, "span", {
+    class: "pbx-swatch",
+    style: `border-top: ${Math.ceil(width) + 1}px ${dash} ${colour}`,
+  });
 }
 
 /** Four significant digits, rounded to the nearest. */

@@ -19,7 +19,9 @@ function readDecimal(text, whole, shift = 0) {
     // own two usages are taken as meant: 2.238, and 1,000 where a whole number is wanted.
     const eitherWay = mark !== " " && DECIMAL.test(text);
     if (eitherWay && mark === (whole ? "." : ",")) {
-      throw new BadEntry(`${quoted(text)} could mean ${Number(decimal)} or ${joined}. Type the one that you mean.`);
+      throw new BadEntry(
+        `${quoted(text)} could mean ${Number(decimal)} or ${joined}. Type the one that you mean.`,
+      );
     }
     if (!eitherWay || whole) text = joined + text.slice(groups.length);
   }
@@ -29,7 +31,8 @@ function readDecimal(text, whole, shift = 0) {
 
 /** A decimal, a percentage or a fraction within the limits. `rule` opens any message. */
 function readNumber(text, [low, high], whole, rule) {
-  const refuse = (cause) => new BadEntry(`${rule}, and ${text ? quoted(text) : "nothing"} ${cause}.`);
+  const refuse = (cause) =>
+    new BadEntry(`${rule}, and ${text ? quoted(text) : "nothing"} ${cause}.`);
   if (!text) throw refuse("was given");
   const percentage = text.endsWith("%");
   if (percentage && whole) throw refuse("is a percentage");
@@ -45,14 +48,20 @@ function readNumber(text, [low, high], whole, rule) {
 
 /** The items of a list. A comma separates them, unless it can only be a decimal comma. */
 function listItems(text, high) {
-  return text.split(/,? |;|,$/).flatMap((piece) => {
-    const [, before, after] = piece.match(/^([+-]?\d+),(\d+)%?$/) ?? [];
-    if (!before) return piece.split(",");
-    if (!text.includes(";") && Number(after) <= high && !/^0./.test(after)) {
-      throw new BadEntry(`${quoted(piece)} could mean one number or two. Type “${before}.${after}” or “${before}, ${after}”.`);
-    }
-    return piece;
-  }).filter(Boolean);
+  return text
+    .split(/,? |;|,$/)
+    .flatMap((piece) => {
+      const [, before, after] = piece.match(/^([+-]?\d+),(\d+)%?$/) ?? [];
+      if (!before) return piece.split(",");
+      if (!text.includes(";") && Number(after) <= high && !/^0./.test(after)) {
+        throw new BadEntry(
+          `${quoted(piece)} could mean one number or two. ` +
+            `Type “${before}.${after}” or “${before}, ${after}”.`,
+        );
+      }
+      return piece;
+    })
+    .filter(Boolean);
 }
 
 /** The value that the text gives to the parameter that `spec` declares. Throws a BadEntry. */
@@ -62,19 +71,36 @@ function readEntry({ symbol, options, span, most, limits, whole }, entry) {
     throw new BadEntry(`${symbol} has no option ${quoted(entry)}.`);
   }
   const between = (span ?? limits).map(formatLimit).join(" to ");
-  if (limits) return readNumber(tidied(entry), limits, whole, `${symbol} must be a ${whole ? "whole " : ""}number from ${between}`);
+  if (limits) {
+    return readNumber(
+      tidied(entry),
+      limits,
+      whole,
+      `${symbol} must be a ${whole ? "whole " : ""}number from ${between}`,
+    );
+  }
   const items = listItems(tidied(entry), span[1]);
-  if (items.length > most) throw new BadEntry(`${symbol} must be a list of at most ${most} numbers, and this one has ${items.length}.`);
-  return items.map((item) => readNumber(item, span, false, `${symbol} must be numbers from ${between}`));
+  if (items.length > most) {
+    throw new BadEntry(
+      `${symbol} must be a list of at most ${most} numbers, and this one has ${items.length}.`,
+    );
+  }
+  return items.map((item) =>
+    readNumber(item, span, false, `${symbol} must be numbers from ${between}`),
+  );
 }
 
-/** Throws a BadEntry if one parameter exceeds another that caps it. `edited` names the one to blame. */
+/**
+ * Throws a BadEntry if one parameter exceeds another that caps it. `edited` names the one to blame.
+ */
 function checkCaps(specs, state, edited) {
   for (const { name, symbol, at_most: cap } of specs) {
     if (!cap || state[name] <= state[cap]) continue;
     const capSymbol = specs.find((spec) => spec.name === cap).symbol;
-    throw new BadEntry(edited === cap
-      ? `${capSymbol} must be at least ${symbol}, which is ${state[name]}. Lower ${symbol} first.`
-      : `${symbol} must be at most ${capSymbol}, which is ${state[cap]}.`);
+    throw new BadEntry(
+      edited === cap
+        ? `${capSymbol} must be at least ${symbol}, which is ${state[name]}. Lower ${symbol} first.`
+        : `${symbol} must be at most ${capSymbol}, which is ${state[cap]}.`,
+    );
   }
 }

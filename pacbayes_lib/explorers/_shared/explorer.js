@@ -1,4 +1,5 @@
-// Joins a view to its controls, panels and readouts. `model` is anywidget's, or the site's stand-in.
+// Joins a view to its controls, panels and readouts. `model` is anywidget's, or the site's
+// stand-in.
 //
 // A view has:
 //   panels    { key: { title, x, y, handles?, clicks? } }, with x and y the axis labels;
@@ -21,7 +22,9 @@ function buildReadouts(parent, readouts) {
   const main = marked.length ? marked : [readouts.find(({ bound }) => bound) ?? readouts[0]];
   return readouts.map((readout) => {
     const { name, label, style, bound, applies = () => true } = readout;
-    const tile = htmlElement(parent, "label", { class: main.includes(readout) ? "pbx-readout pbx-main" : "pbx-readout" });
+    const tile = htmlElement(parent, "label", {
+      class: main.includes(readout) ? "pbx-readout pbx-main" : "pbx-readout",
+    });
     const caption = htmlElement(tile, "span");
     if (style) swatch(caption, style);
     caption.append(label ?? STYLES[style].label);
@@ -35,13 +38,17 @@ function buildReadouts(parent, readouts) {
   });
 }
 
-/** The explorer's one message. It moves to whatever it is about, so that it is in view on a phone. */
+/**
+ * The explorer's one message. It moves to whatever it is about, so that it is in view on a phone.
+ */
 function buildMessage(el) {
   const top = htmlElement(el, "div", { class: "pbx-top" });
   const node = htmlElement(top, "div", { class: "pbx-message", role: "alert" });
   // The press that leaves a box may also move a slider, and must not clear the box's message.
   let fresh = false;
-  for (const type of ["pointerdown", "keydown"]) el.addEventListener(type, () => (fresh = false), true);
+  for (const type of ["pointerdown", "keydown"]) {
+    el.addEventListener(type, () => (fresh = false), true);
+  }
   return {
     say(text, place = top) {
       place.append(node);
@@ -52,7 +59,10 @@ function buildMessage(el) {
   };
 }
 
-/** Builds an explorer in `el`. Reset returns to `defaults`, or else to the values that it starts with. */
+/**
+ * Builds an explorer in `el`. Reset returns to `defaults`, or else to the values that it starts
+ * with.
+ */
 function mount(el, model, defaults) {
   const { kind, controls: specs, data } = model.get("_setup");
   const view = views[kind];
@@ -66,33 +76,55 @@ function mount(el, model, defaults) {
   el.classList.add("pbx");
   el.dataset.explorer = kind;
   const message = buildMessage(el);
-  const part = (name, attributes) => htmlElement(el, "div", { class: `pbx-${name}`, ...attributes });
-  const [panelBox, controlBox, buttonBox, readoutBox] = ["panels", "controls", "buttons", "readouts"].map((name) => part(name));
+  const part = (name, attributes) =>
+    htmlElement(el, "div", { class: `pbx-${name}`, ...attributes });
+  const [panelBox, controlBox, buttonBox, readoutBox] = [
+    "panels",
+    "controls",
+    "buttons",
+    "readouts",
+  ].map((name) => part(name));
   const summary = part("summary", { "aria-live": "polite" });
 
-  const plots = Object.fromEntries(Object.entries(view.panels).map(([key, panel]) => [key, new Plot(panelBox, panel)]));
+  const plots = Object.fromEntries(
+    Object.entries(view.panels).map(([key, panel]) => [key, new Plot(panelBox, panel)]),
+  );
   const readouts = buildReadouts(readoutBox, view.readouts);
-  const rows = Object.fromEntries(specs.map(({ name }) => [name, htmlElement(controlBox, "div", { class: "pbx-control" })]));
-  const controls = specs.map((spec) => buildControl(rows[spec.name], spec, {
-    set: (value) => change({ [spec.name]: value }),
-    enter: (text) => enter(spec, text),
-    dismiss: message.clear,
-    beginDrag,
-    landmark: () => landmark(spec.name),
-  }));
+  const rows = Object.fromEntries(
+    specs.map(({ name }) => [name, htmlElement(controlBox, "div", { class: "pbx-control" })]),
+  );
+  const controls = specs.map((spec) =>
+    buildControl(rows[spec.name], spec, {
+      set: (value) => change({ [spec.name]: value }),
+      enter: (text) => enter(spec, text),
+      dismiss: message.clear,
+      beginDrag,
+      landmark: () => landmark(spec.name),
+    }),
+  );
   for (const { label, set } of [...(view.buttons ?? []), { label: "Reset", set: () => defaults }]) {
-    htmlElement(buttonBox, "button", { type: "button" }, label).addEventListener("click", () => change(set(state, values, data)));
+    htmlElement(buttonBox, "button", { type: "button" }, label).addEventListener("click", () =>
+      change(set(state, values, data)),
+    );
   }
   for (const [key, { handles, clicks }] of Object.entries(view.panels)) {
     if (handles) connectHandles(plots[key], handles);
     if (clicks) connectClicks(plots[key], specOf(clicks));
   }
-  // JupyterLab's shortcuts would otherwise take the arrow keys from whichever control has the focus.
-  for (const control of el.querySelectorAll("input, select, button")) control.dataset.lmSuppressShortcuts = "true";
-  el.addEventListener("click", ({ target }) => target.matches("button, .pbx-track, .pbx-plot, .pbx-plot *") && leaveBox(), true);
+  // JupyterLab's shortcuts would otherwise take the arrow keys from whichever control has the
+  // focus.
+  for (const control of el.querySelectorAll("input, select, button")) {
+    control.dataset.lmSuppressShortcuts = "true";
+  }
+  el.addEventListener(
+    "click",
+    ({ target }) => target.matches("button, .pbx-track, .pbx-plot, .pbx-plot *") && leaveBox(),
+    true,
+  );
 
   function connectHandles(plot, handles) {
-    const moved = (name, value) => (specOf(name) ? { [name]: draggedValue(specOf(name), value, landmark(name)) } : {});
+    const moved = (name, value) =>
+      specOf(name) ? { [name]: draggedValue(specOf(name), value, landmark(name)) } : {};
     plot.drag({
       places: () => handles.map((names) => names.map((name) => state[name] ?? values[name])),
       move: (i, x, y) => change({ ...moved(handles[i][0], x), ...moved(handles[i][1], y) }),
@@ -141,10 +173,18 @@ function mount(el, model, defaults) {
   function change(changes) {
     const next = { ...state, ...changes };
     const full = specs.find(({ name, most }) => most && next[name].length > most);
-    if (full) return message.say(`There is room for ${full.most} ${full.symbol}. Click one to remove it.`, rows[full.name]);
+    if (full) {
+      return message.say(
+        `There is room for ${full.most} ${full.symbol}. Click one to remove it.`,
+        rows[full.name],
+      );
+    }
     changing = true;
     for (const { name, limits, at_most: cap } of specs) {
-      model.set(name, limits ? clamp(next[name], limits[0], cap ? next[cap] : limits[1]) : next[name]);
+      model.set(
+        name,
+        limits ? clamp(next[name], limits[0], cap ? next[cap] : limits[1]) : next[name],
+      );
     }
     changing = false;
     model.save_changes();

@@ -11,7 +11,11 @@ const SLOP = 8; // How far a finger must go sideways before it is dragging.
 function followDrags(node, { grab, begin, sideways }) {
   let drag;
   node.style.touchAction = "pan-y pinch-zoom";
-  if (!sideways) node.addEventListener("touchstart", (event) => drag && event.preventDefault(), { passive: false });
+  if (!sideways) {
+    node.addEventListener("touchstart", (event) => drag && event.preventDefault(), {
+      passive: false,
+    });
+  }
   node.addEventListener("pointerdown", (event) => {
     const move = event.isPrimary && event.button === 0 && grab(event);
     if (!move) return;
@@ -21,8 +25,12 @@ function followDrags(node, { grab, begin, sideways }) {
   });
   node.addEventListener("pointermove", (event) => {
     if (event.pointerId !== drag?.press.pointerId) return;
-    const [across, down] = ["clientX", "clientY"].map((axis) => Math.abs(event[axis] - drag.press[axis]));
-    if (!drag.undo && sideways && event.pointerType !== "mouse" && across < Math.max(SLOP, down)) return;
+    const [across, down] = ["clientX", "clientY"].map((axis) =>
+      Math.abs(event[axis] - drag.press[axis]),
+    );
+    if (!drag.undo && sideways && event.pointerType !== "mouse" && across < Math.max(SLOP, down)) {
+      return;
+    }
     drag.undo ??= begin();
     drag.move(event);
   });

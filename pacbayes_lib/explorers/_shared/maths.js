@@ -4,6 +4,10 @@
 const clamp = (x, low, high) => Math.min(high, Math.max(low, x));
 const range = (count) => Array.from({ length: count }, (_, i) => i);
 const argmin = (values) => values.reduce((best, x, i) => (x < values[best] ? i : best), 0);
+const argmax = (values) => argmin(values.map((x) => -x));
+const sum = (values) => values.reduce((total, x) => total + x, 0);
+const average = (values) => sum(values) / values.length;
+const ascending = (values) => [...values].sort((a, b) => a - b);
 
 // The innermost loops are written out: reduce() would box every partial sum.
 function dot(a, b) {
@@ -20,7 +24,12 @@ function geomspace(from, to, count) {
   return linspace(Math.log(from), Math.log(to), count).map(Math.exp);
 }
 
-/** Edges of cells of [0, 1], spaced as sin²θ: finest at the ends, where a moment changes fastest. */
+/** The middles of equal cells of [-2, 2], where the tasks' inputs lie. */
+const inputGrid = (cells) => range(cells).map((i) => 2 * ((2 * i + 1) / cells - 1));
+
+/**
+ * Edges of cells of [0, 1], spaced as sin²θ: finest at the ends, where a moment changes fastest.
+ */
 const spread = (cells) => linspace(0, Math.PI / 2, cells + 1).map((angle) => Math.sin(angle) ** 2);
 
 function logSumExp(values) {
@@ -38,6 +47,39 @@ function bisect(holds, low, high) {
     if (holds(middle)) low = middle;
     else high = middle;
   }
+}
+
+// Square matrices, each a flat array of one row after another
+
+/** vᵀ M v, for a symmetric M. Any entries of v beyond the size of M are ignored. */
+function quadratic(matrix, v) {
+  const size = Math.round(Math.sqrt(matrix.length));
+  let total = 0;
+  for (let i = 0; i < size; i++) {
+    let row = 0;
+    for (let j = 0; j < i; j++) row += matrix[i * size + j] * v[j];
+    total += v[i] * (2 * row + matrix[i * size + i] * v[i]);
+  }
+  return total;
+}
+
+/** Inverts a positive definite matrix in place, by Gauss–Jordan. Returns the inverse's ln det. */
+function invert(matrix) {
+  const size = Math.round(Math.sqrt(matrix.length));
+  let determinant = 1;
+  for (let k = 0; k < size; k++) {
+    const scale = 1 / matrix[k * size + k];
+    determinant *= scale;
+    matrix[k * size + k] = 1;
+    for (let j = 0; j < size; j++) matrix[k * size + j] *= scale;
+    for (let i = 0; i < size; i++) {
+      if (i === k) continue;
+      const factor = matrix[i * size + k];
+      matrix[i * size + k] = 0;
+      for (let j = 0; j < size; j++) matrix[i * size + j] -= factor * matrix[k * size + j];
+    }
+  }
+  return Math.log(determinant);
 }
 
 // kl and its inverse
@@ -60,7 +102,9 @@ const complexityTerm = (kl, n, delta) => (kl - Math.log(delta)) / n;
 const logFactorials = [0];
 
 function logChoose(n, k) {
-  for (let i = logFactorials.length; i <= n; i++) logFactorials.push(logFactorials[i - 1] + Math.log(i));
+  for (let i = logFactorials.length; i <= n; i++) {
+    logFactorials.push(logFactorials[i - 1] + Math.log(i));
+  }
   return logFactorials[n] - logFactorials[k] - logFactorials[n - k];
 }
 
@@ -82,7 +126,8 @@ function binomialCdf(k, n, p) {
   return down ? total : 1 - total;
 }
 
-const hoeffdingBound = (q, n, delta) => asBound(q + Math.sqrt(complexityTerm(0, n, delta) / 2));
+const hoeffdingMargin = (kl, n, delta) => Math.sqrt(complexityTerm(kl, n, delta) / 2);
+const hoeffdingBound = (q, n, delta) => asBound(q + hoeffdingMargin(0, n, delta));
 const chernoffBound = (q, n, delta) => klInverse(q, complexityTerm(0, n, delta));
 
 function binomialTailBound(k, n, delta) {
@@ -91,24 +136,34 @@ function binomialTailBound(k, n, delta) {
 }
 
 function occamBound(q, priorMass, n, delta) {
-  return asBound(q + Math.sqrt(complexityTerm(-Math.log(priorMass), n, delta) / 2));
+  return asBound(q + hoeffdingMargin(-Math.log(priorMass), n, delta));
 }
 
 // PAC-Bayes
 
 function klLogMoment(n) {
   if (n > 10000) {
-    return Math.log(Math.sqrt((Math.PI * n) / 2) * (1 + 1 / (12 * n) + 1 / (288 * n * n)) + 2 / 3 - 4 / (135 * n) + 8 / (2835 * n * n));
+    return Math.log(
+      Math.sqrt((Math.PI * n) / 2) * (1 + 1 / (12 * n) + 1 / (288 * n * n)) +
+        2 / 3 -
+        4 / (135 * n) +
+        8 / (2835 * n * n),
+    );
   }
   let total = 1;
   for (let j = 1, term = 1; term > 1e-18; term *= 1 - j / n, j++) total += term;
   return Math.log(total);
 }
 
-const maurerComplexityTerm = (kl, n, delta) => complexityTerm(kl + Math.log(2 * Math.sqrt(n)), n, delta);
-const pacBayesKlBound = (q, kl, n, delta) => klInverse(q, complexityTerm(kl + klLogMoment(n), n, delta));
-const mcallesterBound = (q, kl, n, delta) => asBound(q + Math.sqrt(maurerComplexityTerm(kl, n, delta) / 2));
-const firstMcallesterMargin = (kl, n, delta) => Math.sqrt(complexityTerm(kl + Math.log(2 * n), 2 * n - 1, delta)); // Theorem 3.5
+const maurerComplexityTerm = (kl, n, delta) =>
+  complexityTerm(kl + Math.log(2 * Math.sqrt(n)), n, delta);
+const pacBayesKlBound = (q, kl, n, delta) =>
+  klInverse(q, complexityTerm(kl + klLogMoment(n), n, delta));
+const mcallesterBound = (q, kl, n, delta) =>
+  asBound(q + Math.sqrt(maurerComplexityTerm(kl, n, delta) / 2));
+/** The square-root term of Theorem 3.5. */
+const firstMcallesterMargin = (kl, n, delta) =>
+  Math.sqrt(complexityTerm(kl + Math.log(2 * n), 2 * n - 1, delta));
 const conjecturedKlBound = (q, kl, n, delta) => klInverse(q, complexityTerm(kl, n, delta));
 
 function catoniComparator(q, p, beta) {
@@ -128,7 +183,8 @@ function optimalBeta(q, kl, n, delta) {
   const cumulant = (beta) =>
     q < 0.5 && beta < 700
       ? Math.log1p(q * Math.expm1(beta)) - q * beta
-      : (1 - q) * beta + (q < 0.5 ? Math.log(q + Math.exp(-beta)) : Math.log1p((1 - q) * Math.expm1(-beta)));
+      : (1 - q) * beta +
+        (q < 0.5 ? Math.log(q + Math.exp(-beta)) : Math.log1p((1 - q) * Math.expm1(-beta)));
   return bisect((beta) => cumulant(beta) <= alpha, 0, (alpha - Math.log(q)) / (1 - q));
 }
 
@@ -136,13 +192,17 @@ function optimalBeta(q, kl, n, delta) {
 
 /** ln E exp(nΔ(K/n, r)) for K ~ Bin(n, r). */
 function logMomentAt(comparator, n, r) {
-  return logSumExp(range(n + 1).map((k) => {
-    const logPmf = binomialLogPmf(k, n, r);
-    return logPmf === -Infinity ? logPmf : logPmf + n * comparator(k / n, r);
-  }));
+  return logSumExp(
+    range(n + 1).map((k) => {
+      const logPmf = binomialLogPmf(k, n, r);
+      return logPmf === -Infinity ? logPmf : logPmf + n * comparator(k / n, r);
+    }),
+  );
 }
 
-/** ln I_Δ from above, by the branch and bound of bounds/moment.py. Fast only if the peak is sharp. */
+/**
+ * ln I_Δ from above, by the branch and bound of bounds/moment.py. Fast only if the peak is sharp.
+ */
 function logMoment(comparator, n) {
   const [atLeft, atMiddle, atRight] = range(3).map(() => new Float64Array(n + 1));
   let best = -Infinity;
@@ -178,15 +238,6 @@ function genericBound(comparator, logI, q, kl, n, delta) {
 
 // Finite classes
 
-/** Each threshold's error rate on the first n points. A point is its label times the number of thresholds that call it +1. */
-function thresholdRisks({ thresholds, points }, n) {
-  const sample = points.slice(0, n);
-  const changes = new Int32Array(thresholds.length + 1); // in the errors, as the threshold passes each point
-  for (const point of sample) changes[Math.abs(point)] += Math.sign(point);
-  let errors = sample.filter((point) => point < 0).length;
-  return thresholds.map((_, i) => (errors += changes[i]) / n);
-}
-
 /** The distribution proportional to exp(logWeights). */
 function softmax(logWeights) {
   const logTotal = logSumExp(logWeights);
@@ -197,13 +248,18 @@ function gibbsPosterior(empiricalRisks, prior, n, beta) {
   const least = empiricalRisks[argmin(empiricalRisks)];
   const posterior = prior.slice();
   let total = 0;
-  for (let i = 0; i < prior.length; i++) total += posterior[i] *= Math.exp(-beta * n * (empiricalRisks[i] - least));
+  for (let i = 0; i < prior.length; i++) {
+    posterior[i] *= Math.exp(-beta * n * (empiricalRisks[i] - least));
+    total += posterior[i];
+  }
   for (let i = 0; i < prior.length; i++) posterior[i] /= total;
   return posterior;
 }
 
 function klDivergence(posterior, prior) {
   let total = 0;
-  for (let i = 0; i < prior.length; i++) if (posterior[i] > 0) total += posterior[i] * Math.log(posterior[i] / prior[i]);
+  for (let i = 0; i < prior.length; i++) {
+    if (posterior[i] > 0) total += posterior[i] * Math.log(posterior[i] / prior[i]);
+  }
   return Math.max(0, total);
 }

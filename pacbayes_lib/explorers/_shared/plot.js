@@ -17,7 +17,9 @@ class Pool {
     this.attributes[this.used] = attributes;
     const node = this.nodes[this.used++];
     // Writing an attribute costs the browser work even when its value is the same.
-    for (const name in attributes) if (attributes[name] !== before[name]) node.setAttribute(name, attributes[name]);
+    for (const name in attributes) {
+      if (attributes[name] !== before[name]) node.setAttribute(name, attributes[name]);
+    }
     return node;
   }
 
@@ -42,7 +44,10 @@ function ticks([low, high], count, log) {
   const first = Math.ceil(low / step - 1e-9);
   return range(Math.floor(high / step + 1e-9) - first + 1).map((i) => {
     const x = Number(((first + i) * step).toPrecision(12));
-    return [x, Math.abs(x) < 1e-4 || Math.abs(x) >= 1e6 ? formatNumber(x) : String(x).replace("-", "−")];
+    return [
+      x,
+      Math.abs(x) < 1e-4 || Math.abs(x) >= 1e6 ? formatNumber(x) : String(x).replace("-", "−"),
+    ];
   });
 }
 
@@ -51,8 +56,13 @@ class Plot {
     const panel = htmlElement(parent, "div", { class: "pbx-panel" });
     htmlElement(panel, "div", { class: "pbx-title" }, title);
     const description = `${title}: ${y} against ${x}. The readouts below give the numbers.`;
-    const frame = htmlElement(panel, "div", { class: "pbx-frame" }); // The stylesheet gives it its size.
-    this.svg = svgElement(frame, "svg", { class: "pbx-plot", role: "img", "aria-label": description });
+    // The stylesheet gives it its size.
+    const frame = htmlElement(panel, "div", { class: "pbx-frame" });
+    this.svg = svgElement(frame, "svg", {
+      class: "pbx-plot",
+      role: "img",
+      "aria-label": description,
+    });
     this.legend = htmlElement(panel, "div", { class: "pbx-legend" });
     this.grid = svgElement(this.svg, "path", { class: "pbx-grid" });
     this.axis = svgElement(this.svg, "path", { class: "pbx-axis" });
@@ -60,10 +70,19 @@ class Plot {
     this.marks = new Pool(this.window, "path");
     this.dots = new Pool(svgElement(this.svg, "g"), "circle");
     this.texts = new Pool(svgElement(this.svg, "g"), "text");
-    Object.assign(this, { width: 340, height: 240, xLabel: x, yLabel: y, entries: new Map(), legendKey: "" });
+    Object.assign(this, {
+      width: 340,
+      height: 240,
+      xLabel: x,
+      yLabel: y,
+      entries: new Map(),
+      legendKey: "",
+    });
   }
 
-  /** Reads the panel's size, and says whether it changed. A hidden panel keeps the size that it had. */
+  /**
+   * Reads the panel's size, and says whether it changed. A hidden panel keeps the size that it had.
+   */
   measure() {
     const { clientWidth: width, clientHeight: height } = this.svg.parentElement;
     if (!width || !height || (width === this.width && height === this.height)) return false;
@@ -80,34 +99,74 @@ class Plot {
 
   /** Starts a frame. x and y are [low, high]. */
   axes({ x, y, xLog = false, yLog = false }) {
-    const [right, top, bottom] = [this.width - MARGIN.right, MARGIN.top, this.height - MARGIN.bottom];
+    const [right, top, bottom] = [
+      this.width - MARGIN.right,
+      MARGIN.top,
+      this.height - MARGIN.bottom,
+    ];
     const yTicks = ticks(y, clamp(Math.floor((bottom - top) / 18), 2, 6), yLog);
-    const left = Math.max(MARGIN.left, 26 + 7 * Math.max(...yTicks.map(([, label]) => label.length)));
+    const left = Math.max(
+      MARGIN.left,
+      26 + 7 * Math.max(...yTicks.map(([, label]) => label.length)),
+    );
     const scale = ([low, high], from, to, log) => {
       const f = log ? Math.log : (value) => value;
       // Infinite and far-off values are drawn far outside the window.
-      return (value) => Math.round(10 * clamp(from + ((to - from) * (f(value) - f(low))) / (f(high) - f(low)), -1e4, 1e4)) / 10;
+      return (value) =>
+        Math.round(
+          10 * clamp(from + ((to - from) * (f(value) - f(low))) / (f(high) - f(low)), -1e4, 1e4),
+        ) / 10;
     };
-    Object.assign(this, { x, y, xLog, yLog, left, right, top, bottom, px: scale(x, left, right, xLog), py: scale(y, bottom, top, yLog) });
+    Object.assign(this, {
+      x,
+      y,
+      xLog,
+      yLog,
+      left,
+      right,
+      top,
+      bottom,
+      px: scale(x, left, right, xLog),
+      py: scale(y, bottom, top, yLog),
+    });
 
     const room = (characters) => Math.max(2, Math.floor((right - left) / (7 * characters + 18)));
     let xTicks = ticks(x, Math.min(7, room(3)), xLog);
     const longest = Math.max(...xTicks.map(([, label]) => label.length));
     if (xTicks.length > room(longest)) xTicks = ticks(x, room(longest), xLog);
 
-    const box = { x: left, y: top - 2, width: Math.max(1, right - left + 2), height: bottom - top + 4 };
+    const box = {
+      x: left,
+      y: top - 2,
+      width: Math.max(1, right - left + 2),
+      height: bottom - top + 4,
+    };
     setAttributes(this.window, { ...box, viewBox: Object.values(box).join(" ") });
     this.axis.setAttribute("d", `M${left},${top}V${bottom}H${right}`);
-    this.grid.setAttribute("d", [
-      ...xTicks.map(([value]) => `M${this.px(value)},${top}V${bottom}`),
-      ...yTicks.map(([value]) => `M${left},${this.py(value)}H${right}`),
-    ].join(""));
+    this.grid.setAttribute(
+      "d",
+      [
+        ...xTicks.map(([value]) => `M${this.px(value)},${top}V${bottom}`),
+        ...yTicks.map(([value]) => `M${left},${this.py(value)}H${right}`),
+      ].join(""),
+    );
     for (const [value, label] of xTicks) {
-      this.write(label, Math.min(this.px(value), this.width - 3.6 * label.length), bottom + 15, "middle");
+      this.write(
+        label,
+        Math.min(this.px(value), this.width - 3.6 * label.length),
+        bottom + 15,
+        "middle",
+      );
     }
     for (const [value, label] of yTicks) this.write(label, left - 5, this.py(value) + 4, "end");
     this.write(this.xLabel, (left + right) / 2, this.height - 5, "middle");
-    this.write(this.yLabel, 12, clamp(3 * this.yLabel.length, (top + bottom) / 2, this.height / 2), "middle", -90);
+    this.write(
+      this.yLabel,
+      12,
+      clamp(3 * this.yLabel.length, (top + bottom) / 2, this.height / 2),
+      "middle",
+      -90,
+    );
   }
 
   /** The [x, y] under a pointer, or at the nearest edge if it is outside the axes. */
@@ -117,15 +176,23 @@ class Plot {
       const fraction = clamp((pixel - from) / (to - from), 0, 1);
       return log ? low * (high / low) ** fraction : low + (high - low) * fraction;
     };
-    return [value(across, this.left, this.right, this.x, this.xLog), value(down, this.bottom, this.top, this.y, this.yLog)];
+    return [
+      value(across, this.left, this.right, this.x, this.xLog),
+      value(down, this.bottom, this.top, this.y, this.yLog),
+    ];
   }
 
-  /** Lets points be dragged. places() lists them as [x, y], and move(i, x, y) is told. See followDrags for the rest. */
+  /**
+   * Lets points be dragged. places() lists them as [x, y], and move(i, x, y) is told. See
+   * followDrags for the rest.
+   */
   drag({ places, move, begin, sideways }) {
     const under = (pointer) => {
       const [across, down] = this.pixels(pointer);
       // A point above the panel is held by its marker at the top.
-      const distances = places().map(([x, y]) => Math.hypot(this.px(x) - across, Math.max(this.top, this.py(y)) - down));
+      const distances = places().map(([x, y]) =>
+        Math.hypot(this.px(x) - across, Math.max(this.top, this.py(y)) - down),
+      );
       return Math.min(...distances) <= FINGER ? argmin(distances) : -1;
     };
     const grab = (press) => {
@@ -135,7 +202,11 @@ class Plot {
     followDrags(this.svg, { grab, begin, sideways });
     this.svg.addEventListener("pointermove", (event) => {
       if (event.pointerType === "touch") return;
-      this.svg.style.cursor = this.svg.hasPointerCapture(event.pointerId) ? "grabbing" : under(event) >= 0 ? "grab" : "";
+      this.svg.style.cursor = this.svg.hasPointerCapture(event.pointerId)
+        ? "grabbing"
+        : under(event) >= 0
+          ? "grab"
+          : "";
     });
   }
 
@@ -143,7 +214,10 @@ class Plot {
   click(xs, add, remove) {
     let reach = 7;
     this.svg.style.cursor = "crosshair";
-    this.svg.addEventListener("pointerdown", ({ pointerType }) => (reach = pointerType === "touch" ? FINGER : 7));
+    this.svg.addEventListener(
+      "pointerdown",
+      ({ pointerType }) => (reach = pointerType === "touch" ? FINGER : 7),
+    );
     this.svg.addEventListener("click", (event) => {
       const [across, down] = this.pixels(event);
       if (across < this.left - reach || down > this.bottom) return;
@@ -154,7 +228,13 @@ class Plot {
   }
 
   write(text, x, y, anchor, angle = 0) {
-    setText(this.texts.next({ transform: `translate(${x},${y}) rotate(${angle})`, "text-anchor": anchor }), text);
+    setText(
+      this.texts.next({
+        transform: `translate(${x},${y}) rotate(${angle})`,
+        "text-anchor": anchor,
+      }),
+      text,
+    );
   }
 
   // Every mark takes the name of a style, and options: a `label` for the legend (true for the
@@ -183,6 +263,16 @@ class Plot {
     this.mark(`M${this.trace(xs, ys)}`, style, options);
   }
 
+  /** The line of a function. */
+  curve(xs, f, style, options) {
+    this.line(
+      xs,
+      xs.map((x) => f(x)),
+      style,
+      options,
+    );
+  }
+
   /** Many short lines, each given as [xs, ys], in one SVG node. */
   lines(pieces, style, options = {}) {
     this.mark(pieces.map(([xs, ys]) => `M${this.trace(xs, ys)}`).join(""), style, options);
@@ -204,7 +294,9 @@ class Plot {
 
   /** Bars of the given width, centred on xs. */
   bars(xs, ys, width, style, options = {}) {
-    const bar = (x, i) => `M${this.px(x - width / 2)},${this.py(this.y[0])}V${this.py(ys[i])}H${this.px(x + width / 2)}V${this.py(this.y[0])}Z`;
+    const base = this.py(this.y[0]);
+    const bar = (x, i) =>
+      `M${this.px(x - width / 2)},${base}V${this.py(ys[i])}H${this.px(x + width / 2)}V${base}Z`;
     this.mark(xs.map(bar).join(""), style, { ...options, filled: true });
   }
 
@@ -212,7 +304,20 @@ class Plot {
   dot(x, y, style, { hollow = false, radius = 4.5 } = {}) {
     if (x < this.x[0] || x > this.x[1] || y < this.y[0] || y > this.y[1]) return;
     const { colour } = STYLES[style];
-    this.dots.next({ cx: this.px(x), cy: this.py(y), r: radius, fill: hollow ? "none" : colour, stroke: colour, "stroke-width": 1.5 });
+    this.dots.next({
+      cx: this.px(x),
+      cy: this.py(y),
+      r: radius,
+      fill: hollow ? "none" : colour,
+      stroke: colour,
+      "stroke-width": 1.5,
+    });
+  }
+
+  /** The point for the current β, or an arrow `dy` pixels under the top if it is out of view. */
+  betaDot(beta, y, style, { dy = 10, radius } = {}) {
+    if (y > this.y[1]) this.text(beta, this.y[1], "↑ β", { dy });
+    else this.dot(beta, y, style, { radius });
   }
 
   /** Text at a point, moved by (dx, dy) pixels and kept inside the panel. */

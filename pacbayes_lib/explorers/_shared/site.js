@@ -1,17 +1,31 @@
-// On the static site there is no kernel: the element carries the state, and stands in for the model.
+// On the static site there is no kernel: the element carries the state, and stands in for the
+// model.
 
 const mountedOfKind = {};
 
-/** The name of an explorer's field in the address: theorem4, then theorem4-2 for a second on the page. */
+/**
+ * The name of an explorer's field in the address: theorem4, then theorem4-2 for a second on the
+ * page.
+ */
 function nextKey(kind) {
-  const count = (mountedOfKind[kind] = (mountedOfKind[kind] ?? 0) + 1);
+  const count = (mountedOfKind[kind] ?? 0) + 1;
+  mountedOfKind[kind] = count;
   return count === 1 ? kind : `${kind}-${count}`;
 }
 
-/** Whether the page was opened by a link to this explorer. After Back or a reload the browser keeps its own place. */
+/**
+ * Whether the page was opened by a link to this explorer. After Back or a reload the browser keeps
+ * its own place.
+ */
 function isLinkedTo(key) {
-  const keys = [...new URLSearchParams(location.search).keys()].filter((name) => Object.hasOwn(views, name.split("-")[0]));
-  return keys.at(-1) === key && !location.hash && performance.getEntriesByType("navigation")[0]?.type === "navigate";
+  const keys = [...new URLSearchParams(location.search).keys()].filter((name) =>
+    Object.hasOwn(views, name.split("-")[0]),
+  );
+  return (
+    keys.at(-1) === key &&
+    !location.hash &&
+    performance.getEntriesByType("navigation")[0]?.type === "navigate"
+  );
 }
 
 function addCopyButton(parent, link) {
@@ -47,7 +61,9 @@ class ExplorerElement extends HTMLElement {
 
     const model = {
       get: (name) => (name === "_setup" ? setup : state[name]),
-      set: (name, value) => { state[name] = value; },
+      set: (name, value) => {
+        state[name] = value;
+      },
       save_changes() {
         const text = stateText(specs, state);
         setField(key, text === stateText(specs, defaults) ? "" : text);
@@ -56,7 +72,9 @@ class ExplorerElement extends HTMLElement {
       on() {},
     };
     const { buttonBox, say, update } = mount(this, model, defaults);
-    const copied = addCopyButton(buttonBox, () => addressWith(new Map([[key, stateText(specs, state)]])));
+    const copied = addCopyButton(buttonBox, () =>
+      addressWith(new Map([[key, stateText(specs, state)]])),
+    );
     if (problem) say(`This link cannot be used, so the figure has its starting values. ${problem}`);
     if (isLinkedTo(key)) holdInView(this);
     // A page that the browser kept in memory may come back with its boxes emptied or half typed.

@@ -7,20 +7,37 @@ async () => {
     await document.fonts.ready;
     await new Promise(requestAnimationFrame);
   }
-  const all = (selector) => [...slide.querySelectorAll(`.sheet :is(${selector})`)].filter((node) => node.checkVisibility());
+  const all = (selector) =>
+    [...slide.querySelectorAll(`.sheet :is(${selector})`)].filter((node) => node.checkVisibility());
   const frame = slide.querySelector(".room").getBoundingClientRect();
-  const beyond = all(".room > *, .room :is(mjx-math, table, pre, input, output, button)").map((node) => {
-    const box = node.getBoundingClientRect();
-    return Math.max(frame.left - box.left, box.right - frame.right, frame.top - box.top, box.bottom - frame.bottom);
-  });
+  const beyond = all(".room > *, .room :is(mjx-math, table, pre, input, output, button)").map(
+    (node) => {
+      const box = node.getBoundingClientRect();
+      return Math.max(
+        frame.left - box.left,
+        box.right - frame.right,
+        frame.top - box.top,
+        box.bottom - frame.bottom,
+      );
+    },
+  );
 
   // A formula counts at its own size, and not at that of its subscripts.
-  const hasText = (node) => [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
+  const hasText = (node) =>
+    [...node.childNodes].some((child) => child.nodeType === Node.TEXT_NODE && child.data.trim());
   const sizes = all("*:not(mjx-container *)")
-    .filter((node) => hasText(node) || node.matches("mjx-container, input:not([type=range]), select"))
-    .map((node) => [parseFloat(getComputedStyle(node).fontSize) * node.currentCSSZoom, `"${node.textContent.slice(0, 30)}"`]);
+    .filter(
+      (node) => hasText(node) || node.matches("mjx-container, input:not([type=range]), select"),
+    )
+    .map((node) => [
+      parseFloat(getComputedStyle(node).fontSize) * node.currentCSSZoom,
+      `"${node.textContent.slice(0, 30)}"`,
+    ]);
   for (const image of all("img")) {
-    const shown = Math.min(image.clientWidth, (image.clientHeight * image.naturalWidth) / image.naturalHeight);
+    const shown = Math.min(
+      image.clientWidth,
+      (image.clientHeight * image.naturalWidth) / image.naturalHeight,
+    );
     sizes.push([shown * image.dataset.smallestText, "the figure's smallest text"]);
   }
   const [size, what] = sizes.reduce((least, next) => (next[0] < least[0] ? next : least));
@@ -31,4 +48,4 @@ async () => {
     slide.querySelector("mjx-merror") && "it has a TeX error",
     /\$|\*\*|\{\{|\\[([]/.test(slide.textContent) && "it has raw Markdown or TeX",
   ].filter(Boolean);
-}
+};

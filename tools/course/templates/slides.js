@@ -35,6 +35,10 @@ document.addEventListener("change", ({ target }) => {
 document.addEventListener("keyup", ({ key, target }) => {
   if (key === "Enter" && target.matches(".pbx input")) target.blur();
 });
-document.addEventListener("keydown", ({ key, target }) => {
-  if (["PageUp", "PageDown"].includes(key) && target.closest(".pbx")) target.blur();
-}, true);
+document.addEventListener(
+  "keydown",
+  ({ key, target }) => {
+    if (["PageUp", "PageDown"].includes(key) && target.closest(".pbx")) target.blur();
+  },
+  true,
+);

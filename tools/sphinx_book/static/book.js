@@ -1,5 +1,7 @@
 // The theme leaves its drawers open when a link leads to a place on the same page.
-addEventListener("click", ({ target }) => target.closest("dialog[id$='-sidebar-modal'] a[href]")?.closest("dialog").close());
+addEventListener("click", ({ target }) =>
+  target.closest("dialog[id$='-sidebar-modal'] a[href]")?.closest("dialog").close(),
+);
 
 function span(className, children) {
   const node = Object.assign(document.createElement("span"), { className });

@@ -8,12 +8,16 @@ const [IMPLICATIONS, RELATIONS, SUMS, PRODUCTS] = ["⇒⇔⟹⟺", "=<>≤≥≠
 
 /** The character that an operator shows, at any size and with any script. Its class names it. */
 function symbol(atom) {
-  while (atom?.matches("mjx-msub, mjx-msup, mjx-msubsup, mjx-texatom:has(> :only-child)")) atom = atom.firstElementChild;
+  while (atom?.matches("mjx-msub, mjx-msup, mjx-msubsup, mjx-texatom:has(> :only-child)"))
+    atom = atom.firstElementChild;
   const glyph = atom?.matches("mjx-mo") && atom.querySelector(":scope > mjx-c");
-  return glyph ? String.fromCodePoint(parseInt(glyph.className.match(/mjx-c(\w+)/)[1], 16)) : "none";
+  return glyph
+    ? String.fromCodePoint(parseInt(glyph.className.match(/mjx-c(\w+)/)[1], 16))
+    : "none";
 }
 
-const isQuad = (atom) => parseFloat(atom.querySelector(":scope:is(mjx-mstyle) > mjx-mspace")?.style.width) >= 1;
+const isQuad = (atom) =>
+  parseFloat(atom.querySelector(":scope:is(mjx-mstyle) > mjx-mspace")?.style.width) >= 1;
 
 /** How bad it is to break a line between two atoms, from 0 to 9, or Infinity where it is wrong. */
 function penalty(before, after) {
@@ -49,7 +53,9 @@ function divide(atoms) {
 /** The rows of `aligned` or `gathered` lose their columns, and each wraps by itself. */
 function divideRows(table) {
   const rows = [...table.querySelector("mjx-itable").children].map((row) => {
-    const cells = [...row.children].map((cell) => [...cell.children].filter((atom) => atom.matches("[space], :not(:empty)")));
+    const cells = [...row.children].map((cell) =>
+      [...cell.children].filter((atom) => atom.matches("[space], :not(:empty)")),
+    );
     const parts = divide(cells.flat());
     const line = parts.matches(".formula-parts") ? parts : span("formula-parts", [parts]);
     line.classList.toggle("continued", cells[0].length === 0);
@@ -60,8 +66,12 @@ function divideRows(table) {
 
 /** The scale at which a formula would fill its room, which it shares with any comma after it. */
 function scaleToFit(box) {
-  const comma = box.parentElement.matches(".unbroken") ? box.parentElement.offsetWidth - box.offsetWidth : 0;
-  const room = box.matches("div") ? box.querySelector("mjx-container") : box.closest("p, td, th, li, dd, div");
+  const comma = box.parentElement.matches(".unbroken")
+    ? box.parentElement.offsetWidth - box.offsetWidth
+    : 0;
+  const room = box.matches("div")
+    ? box.querySelector("mjx-container")
+    : box.closest("p, td, th, li, dd, div");
   return (room.clientWidth + 1 - comma) / box.querySelector("mjx-math").scrollWidth;
 }
 
@@ -76,7 +86,9 @@ function restoreFormulas(root) {
 
 // Each step measures every formula before it changes any, so that the page is laid out once a step.
 function fitFormulas(root) {
-  const boxes = [...root.querySelectorAll(".math:has(mjx-math)")].filter((box) => box.clientWidth && scaleToFit(box) < 1);
+  const boxes = [...root.querySelectorAll(".math:has(mjx-math)")].filter(
+    (box) => box.clientWidth && scaleToFit(box) < 1,
+  );
   for (const box of boxes) {
     const whole = box.querySelector("mjx-math");
     wholeFormulas.set(box, whole);
@@ -90,10 +102,14 @@ function fitFormulas(root) {
   }
   // A right side that needs several lines anyway starts beside the left side.
   const sides = [...root.querySelectorAll(".formula-parts.right-side")];
-  for (const side of sides.filter((side) => side.lastChild.offsetTop >= side.firstChild.offsetTop + side.firstChild.offsetHeight)) {
+  for (const side of sides.filter(
+    (side) => side.lastChild.offsetTop >= side.firstChild.offsetTop + side.firstChild.offsetHeight,
+  )) {
     side.style.display = "contents";
   }
   for (const [box, scale] of boxes.map((box) => [box, scaleToFit(box)])) {
-    if (scale < 1) box.querySelector("mjx-math").style.fontSize = `${Math.max(SMALLEST, scale - 0.015)}em`;
+    if (scale < 1) {
+      box.querySelector("mjx-math").style.fontSize = `${Math.max(SMALLEST, scale - 0.015)}em`;
+    }
   }
 }
