@@ -5,7 +5,7 @@ that names the argument. Importing this package loads NumPy and SciPy only.
 """
 
 from pacbayes_lib._core import moved as _moved  # noqa: F401  # Stored pickles need it.
-from pacbayes_lib._core.rounding import round_up
+from pacbayes_lib._core import round_up
 from pacbayes_lib._core.version import __version__ as __version__
 from pacbayes_lib.bounds.catoni import catoni_bound, catoni_grid_bound, linear_bound
 from pacbayes_lib.bounds.conjectured import conjectured_kl_bound, optimal_beta

@@ -9,11 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special, stats
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core import Array, ArrayLike, Result, check
 from pacbayes_lib.bounds.catoni import catoni_bound
 
 __all__ = [

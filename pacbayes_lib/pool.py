@@ -4,12 +4,9 @@ from collections.abc import Iterator
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
 from pacbayes_lib import binomial_tail_bound, catoni_bound, finite
-from pacbayes_lib._core import check
-from pacbayes_lib._core.assumed import Assume, check_samples
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, Assume, NDArray, assumed, check
 from pacbayes_lib.tasks import EDGE, Tasks, basis, data_sets, inputs, sample_functions
 
 __all__ = ["Pool"]
@@ -141,7 +138,7 @@ class Pool:
         prior or training set. Each is a certificate, but the least of a task's bounds is not.
         """
         total = _points_per_task(tasks)
-        check_samples(tasks.x, tasks.y, total - 1, assume)
+        assumed.check_samples(tasks.x, tasks.y, total - 1, assume)
         betas = check.sequence("betas", check.positive("betas", betas))
         delta = check.delta(delta)
         sizes = total - np.arange(total)
@@ -210,7 +207,7 @@ def _held_out(tasks: Tasks, name: str, size: int, assume: Assume) -> int:
     total = _points_per_task(tasks)
     if check.single(name, check.real(name, size)) not in range(total):
         raise ValueError(f"{name} must be a whole number from 0 to {total - 1}, got {size!r}")
-    check_samples(tasks.x, tasks.y, int(size), assume)
+    assumed.check_samples(tasks.x, tasks.y, int(size), assume)
     return total - int(size)
 
 

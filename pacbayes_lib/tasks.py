@@ -6,10 +6,8 @@ This module needs NumPy alone. `meta` offers the same public names.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check
 
 __all__ = ["Tasks", "sample_tasks"]
 

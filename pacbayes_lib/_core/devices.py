@@ -1,7 +1,5 @@
 """Choosing a device, and making torch's work on it repeatable. This module loads torch."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from collections.abc import Iterator
 from contextlib import contextmanager
 

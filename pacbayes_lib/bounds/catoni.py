@@ -3,11 +3,8 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import EPS, as_bound, complexity_term
+from pacbayes_lib._core import EPS, Array, ArrayLike, Result, as_bound, check, complexity_term
 
 
 def catoni_bound(

@@ -6,9 +6,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.rounding import EPS
+from pacbayes_lib._core import EPS, Array, check
 
 Comparator: TypeAlias = Callable[[Any, Any], Any]
 #: Coordinates q and p, and the comparator's values there. The three broadcast together.

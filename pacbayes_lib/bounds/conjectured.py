@@ -1,11 +1,8 @@
 """The conjectured bound and its β. Nothing here is a certificate."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Result
-from pacbayes_lib._core.rounding import complexity_term
+from pacbayes_lib._core import ArrayLike, Result, check, complexity_term
 from pacbayes_lib.bounds.kl import logit_gap, upper_inverse
 
 

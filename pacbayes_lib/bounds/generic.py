@@ -1,11 +1,8 @@
 """The generic PAC-Bayes theorem, for a convex comparator of the caller's own."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import as_bound, complexity_term, nudge
+from pacbayes_lib._core import Array, ArrayLike, Result, as_bound, check, complexity_term, nudge
 from pacbayes_lib.bounds.comparator import CheckedComparator, Comparator
 from pacbayes_lib.bounds.kl import kl_bernoulli
 from pacbayes_lib.bounds.kl_family import kl_log_moment, pac_bayes_kl_bound

@@ -1,12 +1,18 @@
 """Test-set bounds for a hypothesis fixed in advance, and Occam's for a countable class of them."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import special
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import EPS, as_bound, complexity_term, nudge
+from pacbayes_lib._core import (
+    EPS,
+    Array,
+    ArrayLike,
+    Result,
+    as_bound,
+    check,
+    complexity_term,
+    nudge,
+)
 from pacbayes_lib.bounds.kl import upper_inverse
 
 #: SciPy's incomplete beta function is trusted up to this n and down to this δ.

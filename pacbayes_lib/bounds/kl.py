@@ -3,11 +3,8 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import EPS, nudge
+from pacbayes_lib._core import EPS, Array, ArrayLike, Result, check, nudge
 
 _BLOCK = 8192  # The temporaries of one block stay in the processor's cache.
 _TINY = 1e-300  # A smaller q would overflow (p - q) / q. Raising q only raises the inverse.

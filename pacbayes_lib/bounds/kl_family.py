@@ -3,11 +3,8 @@
 import functools
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
-from pacbayes_lib._core.rounding import as_bound, complexity_term, nudge
+from pacbayes_lib._core import Array, ArrayLike, Result, as_bound, check, complexity_term, nudge
 from pacbayes_lib.bounds.kl import kl_inverse_lower, upper_inverse
 
 _LARGEST_SUMMED = 10_000

@@ -12,8 +12,7 @@ import functools
 import numpy as np
 from scipy import special
 
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.rounding import EPS
+from pacbayes_lib._core import EPS, Array
 from pacbayes_lib.bounds.comparator import CheckedComparator
 
 _TOLERANCE = 1e-10

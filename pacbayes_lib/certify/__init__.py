@@ -20,8 +20,7 @@ that. It takes one of these names, or a list of them:
 
 from typing import TYPE_CHECKING
 
-from pacbayes_lib._core import lazy
-from pacbayes_lib._core.assumed import AssumptionError
+from pacbayes_lib._core import AssumptionError, lazy
 
 if TYPE_CHECKING:
     from pacbayes_lib.certify.holdout.procedure import HoldoutCertificate, certify_holdout

@@ -1,13 +1,12 @@
 """Labels, targets and groups of any kind, as checked arrays with one entry for each row."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows, check
 
 _MOST_FRACTIONAL_CLASSES = 20
 
@@ -56,6 +55,13 @@ def encoded(values: NDArray[Any]) -> tuple[Rows, list[Any]]:
     """The different values, in order of appearance, and each row's place in that list."""
     codes, found = pd.factorize(values.astype(object) if values.dtype.kind in "SU" else values)
     return codes, [plain(value) for value in found]
+
+
+def places(values: NDArray[Any], classes: Iterable[Any]) -> tuple[Rows, list[Any]]:
+    """Each value's place among the classes, or -1, and the values that are not among them."""
+    (codes, found), known = encoded(values), {label: place for place, label in enumerate(classes)}
+    unknown = [label for label in found if label not in known]
+    return np.array([known.get(label, -1) for label in found])[codes], unknown
 
 
 def group_numbers(groups: Any, rows: int) -> Rows | None:

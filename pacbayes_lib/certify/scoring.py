@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows, check
 from pacbayes_lib.certify import labels
 
 Loss = Callable[[Any, Any], Any]
@@ -71,11 +69,10 @@ class Scorer:
 
     def _places(self, predictions: NDArray[Any]) -> Rows:
         """Each prediction's place among the classes, or -1."""
-        codes, found = labels.encoded(predictions)
-        places = {label: place for place, label in enumerate(self._classes)}
-        unknown = [label for label in found if label not in places]
+        places, unknown = labels.places(predictions, self._classes)
         fractional = any(isinstance(label, float) and not label.is_integer() for label in unknown)
-        other_kind = not {isinstance(x, str) for x in found} & {isinstance(x, str) for x in places}
+        kinds = {isinstance(label, str) for label in self._classes}
+        other_kind = places.max() < 0 and not kinds & {isinstance(label, str) for label in unknown}
         if fractional or other_kind:
             raise ValueError(
                 f"{self.who}'s predictions ({labels.listed(unknown)}) are not of the same kind as "
@@ -83,7 +80,7 @@ class Scorer:
                 "them into those labels, or a loss that compares the two."
             )
         self.unknown |= dict.fromkeys(unknown)
-        return np.array([places.get(label, -1) for label in found])[codes]
+        return places
 
     def cautions(self) -> list[str]:
         text = (

@@ -8,11 +8,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.utils import _safe_indexing, indexable
 
-from pacbayes_lib._core.assumed import refusal
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows, refusal
 from pacbayes_lib.certify import labels
 
 FEWEST = 10  # rows, or groups
@@ -69,6 +67,16 @@ def frame(X: Any) -> pd.DataFrame:
         return pd.DataFrame({name: X[name].to_numpy() for name in names})
     cells = labels.as_array(X)
     return pd.DataFrame(cells.reshape(len(cells), -1), copy=False).infer_objects()
+
+
+def dense(X: Any, name: str) -> NDArray[Any]:
+    """X as one array. A frame's mixed types of number would otherwise become slow objects."""
+    if hasattr(X, "tocsr"):
+        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
+    if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
+        whole = all(dtype.kind != "f" for dtype in X.dtypes) and not X.isna().any(axis=None)
+        return X.to_numpy(np.int64) if whole else X.to_numpy(np.float64, na_value=np.nan)
+    return labels.as_array(X)
 
 
 class Cells:

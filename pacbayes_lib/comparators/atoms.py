@@ -5,12 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import optimize
 
 import pacbayes_lib as pb
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.bounds.moment import peak_brackets
 

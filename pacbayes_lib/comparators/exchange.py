@@ -12,11 +12,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check
 from pacbayes_lib.bounds.moment import log_pmf, log_sum_exp, peak_brackets, sine_grid
 from pacbayes_lib.comparators.atoms import VACUOUS, Atoms
 

@@ -3,10 +3,8 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check
 from pacbayes_lib._core.progress import bar
 from pacbayes_lib.bounds.comparator import Comparator
 from pacbayes_lib.comparators.atoms import Atoms

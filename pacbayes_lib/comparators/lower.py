@@ -8,11 +8,9 @@ multipliers of their constraints. The result is valid because the theorem's cond
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import optimize, special
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check
 from pacbayes_lib.bounds.moment import log_pmf
 from pacbayes_lib.comparators.atoms import VACUOUS, Atoms
 from pacbayes_lib.comparators.exchange import Exchange, kl_tangents

@@ -13,11 +13,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor, nn
 
-from pacbayes_lib._core import check, moved
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike, check, moved
 from pacbayes_lib.bounds.moment import log_pmf, sine_grid
 from pacbayes_lib.comparators.atoms import Atoms
 from pacbayes_lib.differentiable.inverse import newton_step

@@ -4,10 +4,9 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pacbayes_lib import finite
-from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core import ONE_BOUND, Array, ArrayLike, Assume, Ledger, assumed, check, splits
 from pacbayes_lib._core.certificate import (
     BaseCertificate,
     Statement,
@@ -15,8 +14,6 @@ from pacbayes_lib._core.certificate import (
     number,
     provenance,
 )
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
 from pacbayes_lib.constraints import problems
 from pacbayes_lib.constraints.draws import NETWORK, SAMPLER, SIGMA, Draws, check_sizes, warn_if_poor
 from pacbayes_lib.constraints.hamiltonian import Sampler
@@ -108,7 +105,7 @@ def certify(
     network: Network = NETWORK,
     sampler: Sampler = SAMPLER,
     seed: int = 0,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> Certificate:
     """Build a prior from an expert's answers, and certify its Gibbs posterior (Theorem 12.1).
 

@@ -4,10 +4,8 @@ import warnings
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core import Array, ArrayLike, Result, check
 from pacbayes_lib.constraints.hamiltonian import Chains, Floats, Sampler, hmc
 from pacbayes_lib.constraints.network import Network, outputs, potential
 from pacbayes_lib.constraints.problems import examples, inputs, stream, widths

@@ -10,9 +10,8 @@ from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import ArrayLike, NDArray, check
 
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Field: TypeAlias = Callable[[Floats], Floats]

@@ -7,8 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, check
 from pacbayes_lib.constraints.hamiltonian import Field, Floats
 from pacbayes_lib.constraints.problems import width
 

@@ -5,10 +5,8 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array, Result
+from pacbayes_lib._core import Array, ArrayLike, Result, check
 from pacbayes_lib.tasks import EDGE, basis, sample_functions
 
 Oracle: TypeAlias = Callable[[Array], ArrayLike]

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, check
 from pacbayes_lib.constraints.draws import Draws, draw
 from pacbayes_lib.constraints.hamiltonian import Sampler
 from pacbayes_lib.constraints.network import Network

@@ -1,13 +1,10 @@
 """The Gibbs risk and the divergence of a linear classifier with Gaussian weights."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import ArrayLike, check
 from pacbayes_lib.differentiable.tensors import as_array, as_tensors
 
 

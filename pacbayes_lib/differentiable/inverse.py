@@ -1,7 +1,5 @@
 """The inversions behind the bounds, differentiated by the implicit function theorem."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import math
 from collections.abc import Callable
 from typing import Any
@@ -9,8 +7,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.rounding import nudge
+from pacbayes_lib._core import check, nudge
 from pacbayes_lib.bounds.kl import upper_root
 from pacbayes_lib.differentiable.tensors import as_array, as_tensors, rounded_up
 

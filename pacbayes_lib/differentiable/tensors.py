@@ -1,12 +1,9 @@
 """Bringing arguments to one floating type and one device."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import ArrayLike, check
 
 
 def as_tensors(upward: bool = False, /, **arguments: Tensor | ArrayLike) -> dict[str, Tensor]:

@@ -1,10 +1,9 @@
 """The Gibbs posterior as β varies, and Catoni's bound when β is chosen from a grid."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from pacbayes_lib import finite
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls, thresholds
 from pacbayes_lib.plots.style import colour
 

@@ -4,8 +4,7 @@ import numpy as np
 from scipy import special
 
 from pacbayes_lib import finite
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.rounding import as_bound, complexity_term
+from pacbayes_lib._core import Array, as_bound, complexity_term
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls, thresholds
 
 _WIDTHS = (0.002, 2)

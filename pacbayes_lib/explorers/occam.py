@@ -4,7 +4,7 @@ import numpy as np
 from scipy import special
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls, thresholds
 
 _TIE = 1e-12  # The leftmost of thresholds this close is the best, whatever the rounding.

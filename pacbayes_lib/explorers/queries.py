@@ -6,7 +6,7 @@ import numpy as np
 
 import pacbayes_lib as pb
 from pacbayes_lib import tasks
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.constraints.problems import GRID, NOISE, Problem, ask, loss
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, Points
 

@@ -1,11 +1,10 @@
 """Three bounds recomputed after every test point, and the rule that stops below a target."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import stats
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, NDArray
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls
 
 _SIZES = np.arange(1, 1001)

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, samples
 from pacbayes_lib.plots.figures import draw_predictions
 from pacbayes_lib.tasks import GRID

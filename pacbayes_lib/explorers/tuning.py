@@ -1,9 +1,8 @@
 """A problem on which no fixed β fails too often, and a tuned β always fails."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, ArrayLike
 from pacbayes_lib.explorers._shared import Data, Explorer, Number, Panel, controls
 
 _W_AXIS = (0.85, 1.2)

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from pacbayes_lib._core import Array, round_up
 from pacbayes_lib._core.certificate import (
     BaseCertificate,
     Statement,
@@ -11,8 +12,6 @@ from pacbayes_lib._core.certificate import (
     number,
     percentage,
 )
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.rounding import round_up
 
 
 @dataclass(frozen=True, eq=False)

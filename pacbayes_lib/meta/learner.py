@@ -7,17 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 from torch import Tensor
 
 import pacbayes_lib as pb
-from pacbayes_lib._core import assumed, check
+from pacbayes_lib._core import (
+    ONE_BOUND,
+    Array,
+    ArrayLike,
+    Assume,
+    Ledger,
+    assumed,
+    check,
+    with_margin,
+)
 from pacbayes_lib._core.certificate import provenance
-from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path, replace_file
-from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
-from pacbayes_lib._core.rounding import with_margin
 from pacbayes_lib.differentiable.gaussian import normal_cdf
 from pacbayes_lib.differentiable.tensors import as_array
 from pacbayes_lib.meta.certificate import Certificate
@@ -99,7 +104,7 @@ class Learner:
         delta: float | None = None,
         *,
         refine: int = 0,
-        assume: assumed.Assume = None,
+        assume: Assume = None,
     ) -> Certificate:
         """Bound the true risk of the predictor that each data set gives."""
         return self._certified("Learner.certify", x, y, _NO_INPUTS, delta, refine, assume)[0]
@@ -129,7 +134,7 @@ class Learner:
         delta: float | None = None,
         *,
         refine: int = 0,
-        assume: assumed.Assume = None,
+        assume: Assume = None,
     ) -> Certificate:
         """Certify tasks from `sample_tasks`, and add the `true_risk` of each predictor."""
         if not isinstance(tasks, Tasks):
@@ -157,7 +162,7 @@ class Learner:
         x_new: Array,
         delta: float | None,
         refine: int,
-        assume: assumed.Assume,
+        assume: Assume,
     ) -> tuple[Certificate, Array]:
         assume, delta = assumed.names(assume), check.delta(self.delta if delta is None else delta)
         assumed.check_samples(*data_sets(x, y, self.n), self.n_prior, assume)

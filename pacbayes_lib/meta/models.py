@@ -1,7 +1,5 @@
 """A neural process, a split and an objective, composed into one module that can be trained."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 

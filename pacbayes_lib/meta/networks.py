@@ -4,8 +4,6 @@ Stored weights depend on every size and name here. A new architecture needs a ne
 No layer touches torch's global generator.
 """
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import itertools
 import math
 

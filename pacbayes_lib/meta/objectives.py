@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.comparators.network import ConvexNetwork, MomentEstimate, uncapped_roots
 from pacbayes_lib.differentiable.catoni import uncapped_catoni_bound
 from pacbayes_lib.differentiable.inverse import KlInverse

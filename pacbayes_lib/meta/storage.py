@@ -4,8 +4,6 @@ The header has `format_version`, `design` and `training`. Arrays are named `sect
 file has the sections `weights` and `history`; a checkpoint adds `optimiser`, and a sweep `results`.
 """
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any

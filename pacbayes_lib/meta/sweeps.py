@@ -13,7 +13,7 @@ from typing import Any
 
 import torch
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path
 from pacbayes_lib._core.jobs import local_processes, run_missing

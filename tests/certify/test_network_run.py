@@ -53,7 +53,7 @@ def test_the_command_runs_on_a_few_made_up_images(tmp_path, monkeypatch, capsys)
     monkeypatch.setattr(network, "JOBS", jobs)
     monkeypatch.setattr(network, "VOTES", 3)
     monkeypatch.setattr(network, "local_processes", ThreadPoolExecutor)
-    monkeypatch.setattr("pacbayes_lib.certify.deep.result._RISK_DRAWS", 2)
+    monkeypatch.setattr("pacbayes_lib.certify.network.result._RISK_DRAWS", 2)
 
     output, cache = tmp_path / "run.json", tmp_path / "cache"
     network.main(["--output", str(output), "--cache", str(cache), "--workers", "1"])

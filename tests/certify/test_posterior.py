@@ -86,7 +86,7 @@ def test_a_predictor_gets_rows_in_the_form_of_x(form, back):
         predictor = DRAW(rng)
         return lambda batch: predictor(back(batch))
 
-    kl = torch.tensor(KL, requires_grad=True)
+    kl = torch.tensor(KL, dtype=torch.float64, requires_grad=True)
     ours, plain = (
         certify_posterior(draw, form(X), Y, kl, draws=50),
         certify_posterior(DRAW, X, Y, KL, draws=50),

@@ -114,6 +114,7 @@ def test_a_prior_that_had_seen_the_risk_set_would_be_caught():
         certify(np.tile(X, (8, 1)), np.tile(y, 8))
 
 
+@pytest.mark.slow
 @both_models
 def test_the_prior_and_the_scaling_ignore_the_risk_set(model):
     (X, y), probes, kept = blobs(20, 0, d=2), 3 * blobs(2000, 1, d=2)[0], prior_rows()
@@ -210,6 +211,7 @@ def test_the_priors_spread_stays_on_its_grid(model):
             assert (sd / mean.square().mean().sqrt()).numpy() == pytest.approx(spread)
 
 
+@pytest.mark.slow
 @both_models
 def test_q_and_the_hold_out_bound_come_from_the_risk_set(model):
     (X, y), rows = blobs(20, 0, d=2), ~prior_rows()

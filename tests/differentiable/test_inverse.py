@@ -4,7 +4,7 @@ import torch
 from hypothesis import given
 
 import pacbayes_lib as pb
-from pacbayes_lib.differentiable import comparator_inverse, kl_inverse
+from pacbayes_lib.differentiable import comparator_inverse, kl_inverse, maurer_bound
 from tests import exact
 from tests.strategies import levels, risks
 
@@ -141,11 +141,11 @@ def test_bad_input_is_named(function, arguments, message):
 @pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
 def test_maurers_bound_is_never_below_the_librarys_and_has_its_slopes(dtype):
     q, kl = (torch.tensor(x, dtype=dtype, requires_grad=True) for x in (0.125, 20.0))
-    bound = differentiable.maurer_bound(q, kl, 500, 0.05)
+    bound = maurer_bound(q, kl, 500, 0.05)
     bound.backward()
     exact = pb.maurer_bound([0.125, 0.125 + 1e-7, 0.125], [20, 20, 20 + 1e-5], 500, 0.05)
     assert bound.dtype == dtype and exact[0] - 1e-15 <= bound.item() < exact[0] + 1e-6
     slopes = (exact[1:] - exact[0]) / [1e-7, 1e-5]
     assert [q.grad.item(), kl.grad.item()] == pytest.approx(slopes, rel=1e-4)
     with pytest.raises(ValueError, match="kl must be zero or positive"):
-        differentiable.maurer_bound(q, -kl, 500, 0.05)
+        maurer_bound(q, -kl, 500, 0.05)

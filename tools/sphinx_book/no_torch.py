@@ -2,9 +2,10 @@
 
 import importlib
 import sys
+from typing import Any
 
 from sphinx.application import Sphinx
-from sphinx.ext.autodoc.mock import mock
+from sphinx.ext.autodoc.mock import _MockObject, mock
 from sphinx.util import logging
 
 # These also import SciPy's statistics, which fails if the stand-in is already in place.
@@ -23,6 +24,9 @@ def _load_lazy_names(app: Sphinx) -> None:
     with mock(absent):
         # The stand-in's own decorator would hide the signature of a constructor.
         vars(importlib.import_module("torch"))["inference_mode"] = lambda _: lambda kept: kept
+        # Annotations such as `Tensor | None` are evaluated as a module is imported.
+        stand_in: Any = _MockObject
+        stand_in.__or__ = stand_in.__ror__ = lambda self, other: self
         for package in (certify, meta):
             for name in package.__all__:
                 getattr(package, name)

@@ -4,12 +4,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse, special
 from sklearn.neighbors import NearestNeighbors
 
-from pacbayes_lib._core.assumed import refusal
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows, refusal
 from pacbayes_lib.certify.assumptions.table import Table
 
 REMEDY = (
@@ -24,24 +22,23 @@ class Neighbours(NamedTuple):
 
     probes: Rows
     rows: Rows
-    #: Whether each of those is a near copy of its probe, from another group.
+    #: Whether each of those is a near copy of its probe.
     twins: NDArray[np.bool_]
     #: Whether each probe lies exactly between two of them.
     between: NDArray[np.bool_]
 
 
-def neighbours(table: Table, probes: Rows, groups: Rows, class_of: Rows) -> Neighbours:
+def neighbours(table: Table, probes: Rows, class_of: Rows) -> Neighbours:
     values, among = table.measurements, table.distinct
-    if not values.size or len(among) < 16:
+    if not values.size or not len(probes) or len(among) < 16:
         return Neighbours(probes[:0], np.empty((0, 1), int), np.empty((0, 1), bool), probes[:0] > 0)
     count = min(_NEIGHBOURS, len(among) - 1)
     search = NearestNeighbors(n_neighbors=count + 1, algorithm="brute")
-    search.fit(values[among] if table.repeats else values)
+    search.fit(values[among] if len(among) < len(values) else values)
     rows = among[search.kneighbors(values[probes], return_distance=False)]
     rows = np.take_along_axis(rows, np.argsort(rows == probes[:, None], stable=True)[:, :-1], 1)
     offsets = np.subtract(values[rows], values[probes, None], dtype=np.float64)
     distances = np.linalg.norm(offsets, axis=2).clip(1e-6)
-    apart = groups[rows] != groups[probes, None]  # Rows of one group may depend on each other.
 
     # In m dimensions, the k-th distance is under r times the next with probability r^(km).
     logs, k = np.log(distances), np.arange(1, count)
@@ -49,17 +46,18 @@ def neighbours(table: Table, probes: Rows, groups: Rows, class_of: Rows) -> Neig
     jumps = np.diff(logs)
     gaps = (jumps > np.log(2)) & (k * jumps * dimension[:, None] > 7)
     # A tight cluster that is a large part of its class is no set of copies.
-    gaps &= k < np.minimum(np.bincount(class_of)[class_of[probes, None]] / 8, _MOST_TWINS)
+    class_sizes = np.bincount(class_of[among])[class_of[probes, None]]
+    gaps &= k < np.minimum(class_sizes / 8, _MOST_TWINS)
     twins = np.arange(count) < (gaps * k).max(1, keepdims=True)
 
     # Rows that differ in one column alone are always in line, so they are left out.
     directions = offsets / distances[..., None]
-    directions[~apart | (np.count_nonzero(directions, axis=2) < 2)] = 0
+    directions[np.count_nonzero(directions, axis=2) < 2] = 0
     cosines = (directions @ directions.swapaxes(1, 2))[:, *np.triu_indices(count, 1)].clip(-1, 1)
     # By chance, the straightest line is not much straighter than the next few.
     usual = np.quantile(np.arccos(abs(cosines)), 0.05, axis=1)
     between = (usual > 0.01) & (np.arccos(-cosines.min(1)) < 1e-3 * usual**2)
-    return Neighbours(probes, rows, twins & apart, between)
+    return Neighbours(probes, rows, twins, between)
 
 
 def suspect(
@@ -109,8 +107,9 @@ def families(table: Table, probes: Rows, groups: Rows, class_of: Rows) -> Rows:
     """A number that each row shares with its group and its copies, near ones too for a probe."""
     size, originals = len(groups), _first_alike(table.keys)
     edges = [(np.arange(size), originals), (np.arange(size), _first_alike(groups))]
-    for part in np.array_split(np.unique(originals[probes]), len(probes) // 500 + 1):
-        near = neighbours(table, part, groups, class_of)
+    probes = np.intersect1d(originals[probes], table.distinct)
+    for part in np.array_split(probes, len(probes) // 500 + 1):
+        near = neighbours(table, part, class_of)
         edges.append((near.probes.repeat(near.twins.sum(1)), near.rows[near.twins]))
     starts, ends = np.concatenate(edges, axis=1)
     graph = sparse.coo_array((np.ones(len(starts)), (starts, ends)), (size, size))

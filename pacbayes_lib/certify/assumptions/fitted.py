@@ -10,18 +10,17 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 from sklearn.pipeline import Pipeline
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.assumed import refusal
+from pacbayes_lib._core import NDArray, refusal
 from pacbayes_lib.certify import tables
 from pacbayes_lib.certify.assumptions import table
 
 _MOST_PARTS, _MOST_TREES = 20_000, 50
 _SET_BY_ANY_FIT = ("n_features_in_", "feature_names_in_")
-_CLOSED = (str, int, float, type, types.ModuleType, np.ndarray, pd.DataFrame, pd.Series)
+_CLOSED = (str, int, float, type, types.ModuleType, pd.DataFrame, pd.Series)
 
 
 def parts(model: Any) -> list[Any]:
@@ -38,6 +37,8 @@ def parts(model: Any) -> list[Any]:
 def _held_by(x: Any) -> list[Any]:
     if isinstance(x, dict | list | tuple):
         return list(x.values() if isinstance(x, dict) else x)[:1000]
+    if isinstance(x, np.ndarray):
+        return list(x.flat[:1000]) if x.dtype == object else []
     if isinstance(x, types.MethodType):
         return [x.__self__, x.__func__]
     if isinstance(x, partial):

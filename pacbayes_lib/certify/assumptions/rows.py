@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.assumed import AssumptionError, refusal
+from pacbayes_lib._core import AssumptionError, NDArray, Rows, refusal
 from pacbayes_lib._core.certificate import number
-from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify import labels, tables
 from pacbayes_lib.certify.assumptions import copies
 from pacbayes_lib.certify.assumptions.table import Table, scrambled
@@ -60,7 +58,7 @@ class RowChecks:
     ) -> None:
         self.X, self.y, self.assume, self.rng = X, y, assume, rng
         self.groups = np.arange(len(y)) if groups is None else groups
-        self.table = Table(X, rng)
+        self.table = Table(X, groups, rng)
         self.cautions: list[str] = []
         self.class_of, classes = labels.encoded(y if labels.are_classes(y) else np.zeros(len(y)))
         # Each class is examined apart too, so that copies in a rare one are seen.
@@ -70,7 +68,7 @@ class RowChecks:
         each = np.clip(5 * 10**8 // (self.table.measurements.size + 1), 32, 384) // len(subsets) + 1
         distinct = self.table.distinct
         probes = np.concatenate([self._some(distinct[x[distinct]], each) for x in subsets.values()])
-        self.near = copies.neighbours(self.table, np.unique(probes), self.groups, self.class_of)
+        self.near = copies.neighbours(self.table, np.unique(probes), self.class_of)
         self.copied, self.about_copies = 0.0, ""
         if "repeats" not in assume:
             sample = self.table, self.near, self.groups
@@ -130,10 +128,8 @@ class RowChecks:
 
     def _alike_in_place(self) -> str:
         """What was seen, if rows are most like those beside them and no sorting explains that."""
-        probes, nearest = self.near.probes, self.near.rows[:, 0]
-        beside = np.sum(
-            (abs(nearest - probes) <= 2) & (self.groups[nearest] != self.groups[probes])
-        )
+        probes = self.near.probes
+        beside = np.sum(abs(self.near.rows[:, 0] - probes) <= 2)
         if beside < max(len(probes) / 5, 40 * len(probes) / len(self.y), 8):
             return ""
         steps = np.sign(np.diff(self.table.measurements[:_MOST_ROWS], axis=0))

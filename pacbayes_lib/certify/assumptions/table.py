@@ -5,11 +5,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 
-from pacbayes_lib._core import check
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows, check
 from pacbayes_lib.certify import tables
 
 Keys = NDArray[np.uint64]
@@ -23,7 +21,7 @@ _IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row|timestamp))|
 class Table:
     """X as a frame. `keys` are equal for rows that differ only in identifiers and dates."""
 
-    def __init__(self, X: Any, rng: np.random.Generator) -> None:
+    def __init__(self, X: Any, groups: Rows | None, rng: np.random.Generator) -> None:
         table = tables.frame(X)
         plain = not sparse.issparse(X) and len(getattr(X, "shape", ())) <= 2
         self.identifiers = _identifiers(table) if plain else []
@@ -40,7 +38,10 @@ class Table:
         # On millions of keys, sorting is several times faster than a hash table.
         self.repeats = int(np.count_nonzero(np.diff(np.sort(self.keys)) == 0))
         first = ~pd.Index(self.keys).duplicated() if self.repeats else np.ones(len(table), bool)
+        #: One of each set of equal rows, and of each group, whose rows may resemble each other.
         self.distinct = np.flatnonzero(first)
+        if groups is not None:
+            self.distinct = self.distinct[~pd.Index(groups[first]).duplicated()]
 
         # Some of the columns, and a sample of the different rows, show what the values are like.
         if table.shape[1] > _MOST_COLUMNS:

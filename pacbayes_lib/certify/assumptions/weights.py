@@ -1,14 +1,11 @@
 """The check that a module's weights are fresh. This module loads torch."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pacbayes_lib._core.assumed import refusal
+from pacbayes_lib._core import refusal
 
-ROWS = 256
 _SHUFFLES = 499
 
 

@@ -8,13 +8,12 @@ from contextlib import ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.utils import _safe_indexing, get_tags
 
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import NDArray, Rows
 from pacbayes_lib.certify import labels
 from pacbayes_lib.certify.assumptions.fitted import is_module, parts
 

@@ -4,12 +4,10 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
 
-from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core import Assume, NDArray, Rows, assumed, check, splits
 from pacbayes_lib._core.certificate import provenance
-from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify import cautions, labels, scoring, tables
 from pacbayes_lib.certify.assumptions import fitted
 from pacbayes_lib.certify.assumptions.rows import Claim, RowChecks
@@ -30,7 +28,7 @@ def certify_holdout(
     loss: scoring.Loss | None = None,
     seed: int = 0,
     *,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> HoldoutCertificate:
     """Bound a model's risk on new cases, from rows that it was not trained on.
 

@@ -3,9 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from pacbayes_lib._core import Ledger, Rows
 from pacbayes_lib._core.certificate import BaseCertificate, Statement
-from pacbayes_lib._core.ledger import Ledger
-from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify.holdout.estimators import described
 from pacbayes_lib.certify.losses import bound
 from pacbayes_lib.certify.losses.result import statement
@@ -63,7 +62,7 @@ class HoldoutCertificate(BaseCertificate):
         if settings["prefit"]:
             model = f"Your {kind}, as this result's model has it. Any change voids the certificate."
             assumption = (
-                "They must be new to the model: none was used to train it, tune it or choose it. "
+                "These must be new to the model: none was used to train it, tune it or choose it. "
                 "Few models show whether that is so."
             )
         assumption += " This run was not picked from several."

@@ -3,12 +3,9 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 import pacbayes_lib as pb
-from pacbayes_lib._core.ledger import ONE_BOUND, Ledger
-from pacbayes_lib._core.rounding import EPS
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core import EPS, ONE_BOUND, Ledger, NDArray, Rows
 from pacbayes_lib.certify import labels
 
 SMALLEST_DELTA = 1e-80  # It leaves every class a share that the binomial tail can take.

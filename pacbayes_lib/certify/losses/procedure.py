@@ -5,9 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from pacbayes_lib._core import assumed, check
+from pacbayes_lib._core import Assume, NDArray, assumed, check
 from pacbayes_lib._core.certificate import provenance
 from pacbayes_lib.certify import labels, tables
 from pacbayes_lib.certify.losses import bound
@@ -20,7 +19,7 @@ def certify_losses(
     groups: Any = None,
     classes: Any = None,
     *,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> LossesCertificate:
     """Bound a mean loss on new cases, from the losses on cases that played no part in the model.
 

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from pacbayes_lib._core import Ledger
 from pacbayes_lib._core.certificate import BaseCertificate, Statement, claim, number, percentage
-from pacbayes_lib._core.ledger import Ledger
 from pacbayes_lib.certify.losses import bound
 
 _MOST_CLASSES_SHOWN = 20

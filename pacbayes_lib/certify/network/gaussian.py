@@ -1,7 +1,5 @@
 """A Gaussian distribution over the weights of any module: its draws, its errors and its KL."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
@@ -9,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.certify.network.modules import batch_for, trainable
 from pacbayes_lib.certify.network.shares import PRIOR_DEVIATIONS
 from pacbayes_lib.certify.posterior.bound import ROWS_PER_DRAW

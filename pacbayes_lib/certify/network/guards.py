@@ -4,39 +4,45 @@ A bound is about one row at a time, and the KL counts only the trainable weights
 mistakes. They cannot prove anything about arbitrary code.
 """
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import warnings
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pacbayes_lib._core.assumed import refusal
-from pacbayes_lib.certify.network import modules
+from pacbayes_lib._core import refusal
+from pacbayes_lib._core.devices import seeded
+from pacbayes_lib.certify import tables
+from pacbayes_lib.certify.network import inputs, modules
 from pacbayes_lib.certify.network.gaussian import ROWS_AT_A_TIME, FlatModule, Gaussian, random_rows
 from pacbayes_lib.certify.network.modules import batch_for, called, copy_of
 
 _PROBE_ROWS = 7
 
 
-def takes_indices(module: nn.Module, x: Tensor) -> bool:
-    """Whether `x` has whole numbers that the module needs as such, as an embedding does."""
-    if x.is_floating_point():
-        return False
-    trial, rows = modules.for_trials(module, x), x[:_PROBE_ROWS]
-    as_indices, as_reals = (modules.runs(copy_of(trial), x) for x in (rows.long(), rows.float()))
-    return as_indices if as_indices != as_reals else _has_embedding(module)
+def examples_for(module: nn.Module, X: Any) -> Tensor:
+    """Whole numbers stay so if the module needs them as such, as an embedding does."""
+    x, indices = inputs.as_tensor(X), False
+    tables.require_enough(len(x))
+    if not x.is_floating_point():
+        trial, rows = modules.for_trials(module, x), x[:_PROBE_ROWS]
+        as_indices, as_reals = (
+            modules.runs(copy_of(trial), z) for z in (rows.long(), rows.float())
+        )
+        indices = as_indices if as_indices != as_reals else _has_embedding(module)
+    return inputs.examples(x, module, indices)
 
 
 def _has_embedding(module: nn.Module) -> bool:
     return any(isinstance(layer, nn.Embedding | nn.EmbeddingBag) for layer in module.modules())
 
 
-def refuse_reentrant_checkpoints(module: nn.Module, x: Tensor, training: bool) -> None:
+def _refuse_reentrant_checkpoints(module: nn.Module, x: Tensor, training: bool) -> None:
     """Torch only warns that the layers in one may get no gradient."""
     (trial := modules.for_trials(module, x)).train(training)
-    with warnings.catch_warnings(record=True, action="always") as caught:
+    own_stream = seeded(np.random.default_rng(0), x.is_cuda)  # for dropout
+    with own_stream, warnings.catch_warnings(record=True, action="always") as caught:
         modules.runs(trial, x[:_PROBE_ROWS])
     if any("None of the inputs have requires_grad" in str(one.message) for one in caught):
         raise ValueError(
@@ -45,10 +51,12 @@ def refuse_reentrant_checkpoints(module: nn.Module, x: Tensor, training: bool) -
         )
 
 
-def try_out(module: nn.Module, x: Tensor, rng: torch.Generator) -> int:
+def try_out(module: nn.Module, x: Tensor, learns_prior: bool, rng: torch.Generator) -> int:
     """Run every check on copies, before any training. Returns the number of classes."""
     classes = _count_classes(module, x)
+    _refuse_reentrant_checkpoints(module, x, learns_prior)
     network = FlatModule(copy_of(module))
+    network.scores(x[:_PROBE_ROWS])  # It may make its constants when it is first called.
     noisy = network.around_centre(0.3)
     require_separate_rows(network, noisy, x, rng)
 

@@ -1,17 +1,13 @@
 """From the arrays and tensors that people have to checked inputs and labels for a module."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import torch
-from scipy import sparse
 from torch import Tensor, nn
 
-from pacbayes_lib.certify import labels
+from pacbayes_lib.certify import labels, tables
 from pacbayes_lib.certify.network.modules import trainable
 
 
@@ -47,17 +43,12 @@ def examples(x: Tensor, module: nn.Module, indices: bool, name: str = "X") -> Te
 
 
 def _from_array(X: Any, name: str) -> Tensor:
-    if sparse.issparse(X):
-        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
     if isinstance(X, torch.utils.data.Dataset | torch.utils.data.DataLoader):
         raise ValueError(
             f"{name} is a {type(X).__name__}. Pass all the inputs as one array or tensor, and the "
             "labels as another."
         )
-    if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
-        whole = all(dtype.kind != "f" for dtype in X.dtypes) and not X.isna().any(axis=None)
-        X = X.to_numpy(np.int64) if whole else X.to_numpy(np.float64, na_value=np.nan)
-    cells = labels.as_array(X)
+    cells = tables.dense(X, name)
     if cells.dtype == object:
         with suppress(ValueError):  # Rows of different shapes are refused below.
             cells = np.array(cells.tolist())
@@ -73,13 +64,11 @@ def _from_array(X: Any, name: str) -> Tensor:
 def class_indices(y: Any, x: Tensor, classes: int, name: str = "y") -> Tensor:
     """The labels of the rows of `x`, on its device."""
     given = labels.for_each_row(y, len(x), name, "label")
-    codes, found = labels.encoded(given.astype(given.dtype.newbyteorder("=")))
-    for label in found:
-        if label not in range(classes):
-            row = int(np.argmax(codes == found.index(label)))
-            raise ValueError(
-                f"{name} must hold class indices from 0 to {classes - 1}, since the module gives "
-                f"{classes} scores, got {label!r:.40} in row {row}. To number the classes, use "
-                f"np.unique({name}, return_inverse=True)[1]."
-            )
-    return torch.tensor(np.array(found, np.int64)[codes], device=x.device)
+    places, unknown = labels.places(given.astype(given.dtype.newbyteorder("=")), range(classes))
+    if unknown:
+        raise ValueError(
+            f"{name} must hold class indices from 0 to {classes - 1}, since the module gives "
+            f"{classes} scores, got {unknown[0]!r:.40} in row {places.argmin()}. To number the "
+            f"classes, use np.unique({name}, return_inverse=True)[1]."
+        )
+    return torch.tensor(places, dtype=torch.long, device=x.device)

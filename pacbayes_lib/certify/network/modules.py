@@ -1,7 +1,5 @@
 """Private copies of a reader's module, and the mode in which they run."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import copy
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -10,7 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from pacbayes_lib._core.assumed import refusal
+from pacbayes_lib._core import refusal
 from pacbayes_lib._core.devices import deterministic_convolutions
 
 

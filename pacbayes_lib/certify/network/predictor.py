@@ -9,18 +9,15 @@ whether a module computes the same function. Those rows depend on the module alo
 Version 1 has no `columns` and no `plain/`. Its made-up rows show the range of each column of X.
 """
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from pacbayes_lib._core import check, files
+from pacbayes_lib._core import NDArray, check, files
 from pacbayes_lib._core.devices import generator
 from pacbayes_lib.certify import tables
 from pacbayes_lib.certify.network import guards, inputs, modules
@@ -37,6 +34,12 @@ class Predictor:
     #: One row of zeros, in the shape and the type that the module takes.
     blank: Tensor
     columns: list[str] | None = None
+
+    @classmethod
+    def of_prior(cls, network: FlatModule, x: Tensor, columns: list[Any] | None) -> "Predictor":
+        """The fixed prior, as its own posterior."""
+        blank = modules.batch_for(network.centre, torch.zeros_like(x[:1]))
+        return cls(network, network.around_centre(), blank, columns and list(map(str, columns)))
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         if "made_up_rows" in state:  # It was pickled with rows that show the range of X.
@@ -70,8 +73,11 @@ class Predictor:
             return self.network.predict(x)
 
     def save(self, path: Path, certificate: dict[str, Any]) -> None:
-        if path.exists():
-            _refuse_to_replace(path)
+        try:  # Only an earlier file of this kind, or an empty one, may be replaced.
+            if path.exists() and path.stat().st_size:
+                FORMAT.read(path)
+        except (ValueError, FileNotFoundError) as error:
+            raise FileExistsError(f"{error}. It was left as it is: use another name.") from None
         module = self.network.module
         with modules.ordinary_mode(self.blank.device, module):
             rows = self._made_up_rows()
@@ -93,7 +99,7 @@ class Predictor:
     @classmethod
     def load(
         cls, path: Path, module: Any, device: torch.device
-    ) -> tuple[Predictor, dict[str, Any]]:
+    ) -> tuple["Predictor", dict[str, Any]]:
         """The predictor on a copy of `module`, and its certificate's record."""
         header, arrays = FORMAT.read(path)
         try:
@@ -178,12 +184,3 @@ def _fill(module: nn.Module, arrays: dict[str, NDArray[Any]], path: Path) -> Non
     for name, tensor in modules.plain_tensors(module).items():
         if f"plain/{name}" in arrays:
             modules.set_plain_tensor(module, name, torch.tensor(arrays[f"plain/{name}"]).to(tensor))
-
-
-def _refuse_to_replace(path: Path) -> None:
-    """Only an earlier file of this kind, or an empty one, may be replaced."""
-    try:
-        if path.stat().st_size:
-            FORMAT.read(path)
-    except (ValueError, FileNotFoundError) as error:
-        raise FileExistsError(f"{error}. It was left as it is: save under another name.") from None

@@ -1,27 +1,25 @@
 """A certificate for a network. Read this file to see which step may see which rows."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core import Assume, Rows, assumed, check, splits
 from pacbayes_lib._core import progress as bars
 from pacbayes_lib._core.certificate import provenance
-from pacbayes_lib._core.devices import generator, resolve, seeded
-from pacbayes_lib._core.splits import Rows
+from pacbayes_lib._core.devices import generator, resolve
 from pacbayes_lib.certify import cautions, tables
-from pacbayes_lib.certify.assumptions import weights
 from pacbayes_lib.certify.assumptions.rows import Claim, RowChecks
+from pacbayes_lib.certify.assumptions.weights import require_fresh
 from pacbayes_lib.certify.labels import shares as label_shares
 from pacbayes_lib.certify.losses import bound as held_out
 from pacbayes_lib.certify.network import guards, inputs, modules, shares, training
-from pacbayes_lib.certify.network.gaussian import FlatModule, Gaussian
+from pacbayes_lib.certify.network.gaussian import ROWS_AT_A_TIME, FlatModule, Gaussian
 from pacbayes_lib.certify.network.predictor import Predictor
 from pacbayes_lib.certify.network.result import NetworkCertificate
 from pacbayes_lib.certify.posterior.bound import checked_draws, usual_draws
@@ -47,7 +45,7 @@ def certify_network(
     augment: Callable[[Tensor], Tensor] | None = None,
     snapshots: int = 0,
     progress: bool = True,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> NetworkCertificate:
     """Train a Gaussian distribution over a network's weights, and bound its risk (Chapter 15).
 
@@ -94,8 +92,8 @@ def certify_network(
     True
     """
     delta, seed = check.delta(delta, held_out.SMALLEST_DELTA), check.seed(seed)
-    steps = None if steps is None else check.single_count("steps", steps, _MOST_STEPS)
     draws, assume = checked_draws(draws), assumed.names(assume)
+    steps = None if steps is None else check.single_count("steps", steps, _MOST_STEPS)
     if prior_steps is not None:
         prior_steps = check.single_count("prior_steps", prior_steps, _MOST_STEPS)
     snapshots = check.single_count("snapshots", snapshots, _MOST_SNAPSHOTS) if snapshots else 0
@@ -109,30 +107,28 @@ def certify_network(
     with modules.ordinary_mode(place, module):
         splitting, prior_rng, rest, checking = np.random.default_rng(seed).spawn(4)
         probing, learning, trying, drawing, recording = (generator(rest, place) for _ in range(5))
-        module, every_x = modules.private_copy(module, place), inputs.as_tensor(X)
-        tables.require_enough(len(every_x))
-        n_prior = splits.prior_size(len(every_x), prior_fraction)
-        x = every_x = inputs.examples(every_x, module, guards.takes_indices(module, every_x))
-        with seeded(checking, x.is_cuda):
-            for in_training in {False, n_prior > 0}:
-                guards.refuse_reentrant_checkpoints(module, x, in_training)
-        classes = guards.try_out(module, x, probing)
+        module = modules.private_copy(module, place)
+        x = every_x = guards.examples_for(module, X)
+        n_prior = splits.prior_size(len(x), prior_fraction)
+        classes = guards.try_out(module, x, n_prior > 0, probing)
         labels = every_y = inputs.class_indices(y, x, classes)
         table = X if tables.columns(X) else check.untracked(x).numpy()
         checks = RowChecks(table, labels.cpu().numpy(), None, assume, checking)
-        fresh = modules.copy_of(module)
+        fresh = FlatModule(modules.copy_of(module))
         if "pretrained" not in assume:
-            some = checking.permutation(len(x))[: weights.ROWS]
-            batch = modules.batch_for(modules.trainable(module)[0], x[some])
-            weights.require_fresh(modules.copy_of(module), batch, labels[some], probing)
+            some = checking.permutation(len(x))[:ROWS_AT_A_TIME]
+            batch = modules.batch_for(fresh.centre, x[some])
+            require_fresh(modules.copy_of(module), batch, labels[some], probing)
 
         # The prior's mean and the module's buffers see the prior set alone.
         risk_rows = np.arange(len(x))
         if n_prior:
             prior_rows, risk_rows = splits.random_split(len(x), n_prior, splitting)
             prior_steps = prior_steps or _within(n_prior // 10, 500, 4000)
-            prior_set, counter = (x[prior_rows], labels[prior_rows]), counted(prior_steps, "prior")
-            training.fit_prior(module, *prior_set, counter, prior_steps, augment, prior_rng)
+            prior_set = x[prior_rows], labels[prior_rows]
+            training.fit_prior(
+                module, *prior_set, counted(prior_steps, "prior"), augment, prior_rng
+            )
             x, labels = x[risk_rows], labels[risk_rows]
         elif prior_steps or augment:
             raise ValueError(
@@ -152,31 +148,25 @@ def certify_network(
         if n_prior:
             wrong = (network.predict(x) != labels).cpu().numpy()
             holdout_bound = held_out.evidence(wrong, delta)["bound"]
-        blank = modules.batch_for(network.centre, torch.zeros_like(x[:1]))
-        names = [str(name) for name in tables.columns(X) or ()] or None
-        risk_set = _RiskSet(
-            Predictor(network, network.around_centre(), blank, names), x, labels, delta
-        )
+        prior = Predictor.of_prior(network, x, tables.columns(X))
+        evidence = partial(_evidence, prior, x, labels, delta)
 
         # The choice has draws of its own, so that the final draws are independent of it.
         draws = draws or usual_draws(len(x))
         few = range(_within(draws // 10, 2, 4000))
         candidates: list[tuple[int, Gaussian | None]] = [(0, None), (steps, trainer.posterior)]
-        bounds = [risk_set.evidence(*one, few, trying)["bound"] for one in candidates]
+        bounds = [evidence(*one, few, trying)["bound"] for one in candidates]
         chosen = candidates[bounds.index(min(bounds))]
-        final = risk_set.evidence(*chosen, counted(draws, "draws"), drawing)
-        earlier = [risk_set.evidence(*one, few, recording) for one in path.items()]
+        final = evidence(*chosen, counted(draws, "draws"), drawing)
+        earlier = [evidence(*one, few, recording) for one in path.items()]
 
         def score(features: Any, rows: Rows) -> Any:
-            predictor = final["_predictor"]
-            answers = predictor.sample(
-                predictor.rows(features), checking.integers(2**63), len(rows)
-            )
-            return (answers != every_y[rows]).cpu().numpy()
+            drawn = final["_predictor"].sample(prior.rows(features), int(rows[0]), len(rows))
+            return (drawn != every_y[rows]).cpu().numpy()
 
         def refit(train: Rows, test: Rows) -> Any:
-            other, work = modules.copy_of(fresh), (range(_REFIT_STEPS), _REFIT_STEPS)
-            training.fit_prior(other, every_x[train], every_y[train], *work, None, checking)
+            other, data = modules.copy_of(fresh.module), (every_x[train], every_y[train])
+            training.fit_prior(other, *data, range(_REFIT_STEPS), None, checking)
             return (FlatModule(other).predict(every_x[test]) != every_y[test]).cpu().numpy()
 
         checks.try_harder(Claim(risk_rows, final["bound"], score, refit))
@@ -189,10 +179,10 @@ def certify_network(
         "device": place.type,
     }
 
-    def certificate(evidence: dict[str, Any], *path: NetworkCertificate) -> NetworkCertificate:
-        weak = cautions.about_classes(evidence["bound"], label_shares(checks.y), False)
+    def certificate(numbers: dict[str, Any], *path: NetworkCertificate) -> NetworkCertificate:
+        weak = cautions.about_classes(numbers["bound"], label_shares(checks.y), False)
         return NetworkCertificate(
-            **evidence,
+            **numbers,
             holdout_bound=holdout_bound,
             n_prior=n_prior,
             classes=classes,
@@ -204,37 +194,31 @@ def certify_network(
     return certificate(final, *map(certificate, earlier))
 
 
-@dataclass(frozen=True)
-class _RiskSet:
-    #: The fixed prior, as its own posterior.
-    prior: Predictor
-    x: Tensor
-    y: Tensor
-    delta: float
-
-    def evidence(
-        self, step: int, trained: Gaussian | None, draws: Collection[int], rng: torch.Generator
-    ) -> dict[str, Any]:
-        """A certificate's numbers for a trained posterior, or with None for the fixed prior."""
-        network, posterior = self.prior.network, trained or self.prior.posterior
-        rates = network.error_rates(posterior, self.x, self.y, draws, rng)
-        of_prior, of_trained = shares.risk_bounds(len(self.x), self.delta)
-        if trained:
-            kl, grid_term = (
-                network.nearest_prior(trained)[0],
-                shares.grid_term(len(network.tensors)),
-            )
-            numbers = of_trained.evidence(rates, kl + grid_term)
-        else:
-            kl, grid_term, numbers = 0.0, 0.0, of_prior.evidence(rates, None)
-        return numbers | {
-            "kl": kl,
-            "grid_term": grid_term,
-            "step": step,
-            "noise": network.relative_noise(posterior),
-            "weights": len(network.centre),
-            "_predictor": replace(self.prior, posterior=posterior),
-        }
+def _evidence(
+    prior: Predictor,
+    x: Tensor,
+    y: Tensor,
+    delta: float,
+    step: int,
+    trained: Gaussian | None,
+    draws: Collection[int],
+    rng: torch.Generator,
+) -> dict[str, Any]:
+    """A certificate's numbers for a trained posterior, or with None for the fixed prior."""
+    network, posterior = prior.network, trained or prior.posterior
+    rates = network.error_rates(posterior, x, y, draws, rng)
+    of_prior, of_trained = shares.risk_bounds(len(x), delta)
+    kl = network.nearest_prior(trained)[0] if trained else 0.0
+    grid = shares.grid_term(len(network.tensors)) if trained else 0.0
+    numbers = of_trained.evidence(rates, kl + grid) if trained else of_prior.evidence(rates, None)
+    return numbers | {
+        "kl": kl,
+        "grid_term": grid,
+        "step": step,
+        "noise": network.relative_noise(posterior),
+        "weights": len(network.centre),
+        "_predictor": replace(prior, posterior=posterior),
+    }
 
 
 def _within(value: int, least: int, most: int) -> int:

@@ -1,7 +1,5 @@
 """A network's certificate and its statement, in which every bound is rounded up."""
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import math
 import os
 from dataclasses import dataclass, field
@@ -9,14 +7,12 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import nn
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import Ledger, NDArray, check
 from pacbayes_lib._core.certificate import BaseCertificate, Statement, claim, percentage
 from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path
-from pacbayes_lib._core.ledger import Ledger
 from pacbayes_lib.certify.network import inputs
 from pacbayes_lib.certify.network.modules import ordinary_mode
 from pacbayes_lib.certify.network.predictor import Predictor
@@ -65,7 +61,7 @@ class NetworkCertificate(BaseCertificate):
     cautions: tuple[str, ...]
     #: With `snapshots`, certificates for posteriors on the way, each from fewer draws.
     #: Each is a separate bound, and none is saved or recorded with this one.
-    path: tuple[NetworkCertificate, ...] = ()
+    path: tuple["NetworkCertificate", ...] = ()
     _predictor: Predictor = field(kw_only=True)
     _UNRECORDED = ("path",)
 
@@ -105,7 +101,7 @@ class NetworkCertificate(BaseCertificate):
     @classmethod
     def load(
         cls, path: str | os.PathLike[str], module: nn.Module, device: str | torch.device = "auto"
-    ) -> NetworkCertificate:
+    ) -> "NetworkCertificate":
         """Read what `save` wrote. `module` gives the architecture, and its weights are ignored."""
         path, place = as_path(path), resolve(device)
         with ordinary_mode(place, module):

@@ -3,10 +3,8 @@
 Nothing here can make a certificate invalid, provided that `fit_prior` gets the prior set alone.
 """
 
-from __future__ import annotations  # The API page imports this with a stand-in for torch.
-
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 import torch
@@ -30,8 +28,7 @@ def fit_prior(
     module: nn.Module,
     x: Tensor,
     y: Tensor,
-    steps: Iterable[int],
-    total: int,
+    steps: Collection[int],
     augment: Callable[[Tensor], Tensor] | None,
     rng: np.random.Generator,
 ) -> None:
@@ -45,7 +42,7 @@ def fit_prior(
     batches, losses = generator(rng, x.device), x.new_zeros((), dtype=torch.float32)
     with seeded(rng, x.is_cuda):  # Dropout and `augment` use torch's global stream.
         for step in steps:
-            done = (step + 0.5) / total
+            done = (step + 0.5) / len(steps)
             optimiser.param_groups[0]["lr"] = 0.01 * min(done / 0.15, (1 - done) / 0.85)
             rows = random_rows(x, BATCH, batches)
             batch = batch_for(weights[0], x[rows])
@@ -57,7 +54,7 @@ def fit_prior(
             loss.backward()
             optimiser.step()
             losses = losses + loss.detach()
-            if step % STEPS_BETWEEN_CHECKS == 0 or step == total - 1:
+            if step % STEPS_BETWEEN_CHECKS == 0 or step == len(steps) - 1:
                 _require_finite(losses, "prior", step)
     optimiser.zero_grad()
     module.eval()

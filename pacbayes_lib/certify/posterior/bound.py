@@ -3,10 +3,7 @@
 from typing import Any
 
 import pacbayes_lib as pb
-from pacbayes_lib._core import check
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.ledger import Ledger
-from pacbayes_lib._core.rounding import with_margin
+from pacbayes_lib._core import Array, Ledger, check, with_margin
 
 ROWS_PER_DRAW = 32
 _DRAWS = "the draws"

@@ -4,11 +4,9 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pacbayes_lib._core import assumed, check
+from pacbayes_lib._core import Assume, NDArray, Rows, assumed, check
 from pacbayes_lib._core.certificate import provenance
-from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.certify import labels, scoring, tables
 from pacbayes_lib.certify.assumptions.rows import Claim, RowChecks
 from pacbayes_lib.certify.losses.bound import SMALLEST_DELTA
@@ -31,7 +29,7 @@ def certify_posterior(
     loss: scoring.Loss | None = None,
     seed: int = 0,
     *,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> PosteriorCertificate:
     """Bound the true Gibbs risk of a posterior that you trained yourself, in any framework.
 

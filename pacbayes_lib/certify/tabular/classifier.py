@@ -6,7 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.differentiable.gaussian import normal_cdf
 
 _BLOCK = 4096  # rows at a time

@@ -4,12 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-import pandas as pd
-from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.preprocessing import StandardScaler
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array, NDArray
 from pacbayes_lib.certify import labels, tables
 
 _LARGEST_VALUE = 1e150  # A larger one would overflow a variance.
@@ -18,12 +15,7 @@ _CLIP = 4  # in standard deviations
 
 def table(X: Any, name: str = "X") -> Array:
     """The features in float64."""
-    if sparse.issparse(X):
-        raise ValueError(f"{name} is a sparse matrix. Pass {name}.toarray().")
-    if isinstance(X, pd.DataFrame) and all(dtype.kind in "biuf" for dtype in X.dtypes):
-        cells = X.to_numpy(np.float64, na_value=np.nan)  # Mixed types would become slow objects.
-    else:
-        cells = labels.as_array(X)
+    cells = tables.dense(X, name)
     if cells.ndim != 2 or not cells.size:
         raise ValueError(
             f"{name} must be a table with a row for each example and rows of equal length, got "
@@ -61,12 +53,11 @@ def two_classes(y: NDArray[Any]) -> NDArray[Any]:
 
 
 def signs(y: NDArray[Any], classes: NDArray[Any]) -> Array:
-    known = dict(zip(map(labels.plain, classes), (-1.0, 1.0), strict=True))
-    codes, found = labels.encoded(y)
-    for label in found:
-        if label not in known:
-            raise ValueError(f"the labels must be {' or '.join(map(repr, known))}, got {label!r}")
-    return np.array([known[label] for label in found])[codes]
+    known = list(map(labels.plain, classes))
+    places, unknown = labels.places(y, known)
+    if unknown:
+        raise ValueError(f"the labels must be {' or '.join(map(repr, known))}, got {unknown[0]!r}")
+    return 2.0 * places - 1
 
 
 @dataclass(frozen=True, eq=False)

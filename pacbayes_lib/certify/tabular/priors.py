@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 from sklearn.neural_network import MLPClassifier
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.certify.tabular.classifier import GaussianClassifier, Layer
 from pacbayes_lib.certify.tabular.shares import SPREADS
 

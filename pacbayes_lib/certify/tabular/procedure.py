@@ -5,12 +5,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from pacbayes_lib._core import assumed, check, splits
+from pacbayes_lib._core import Array, Assume, Rows, assumed, check, splits, with_margin
 from pacbayes_lib._core.certificate import provenance
-from pacbayes_lib._core.check import Array
 from pacbayes_lib._core.devices import generator
-from pacbayes_lib._core.rounding import with_margin
-from pacbayes_lib._core.splits import Rows
 from pacbayes_lib.bounds.holdout import BINOMIAL_SMALLEST_DELTA
 from pacbayes_lib.certify import labels, tables
 from pacbayes_lib.certify.assumptions.rows import Claim, RowChecks
@@ -36,7 +33,7 @@ def certify(
     seed: int = 0,
     *,
     draws: int = 1_000_000,
-    assume: assumed.Assume = None,
+    assume: Assume = None,
 ) -> Certificate:
     """Train a classifier, and bound how often it will be wrong on new rows (Theorem 11.2).
 

@@ -5,12 +5,9 @@ from typing import Any
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 
-from pacbayes_lib._core import check
+from pacbayes_lib._core import Array, Ledger, NDArray, check
 from pacbayes_lib._core.certificate import BaseCertificate, Statement, claim, number, percentage
-from pacbayes_lib._core.check import Array
-from pacbayes_lib._core.ledger import Ledger
 from pacbayes_lib.certify import cautions, labels, tables
 from pacbayes_lib.certify.tabular import data
 from pacbayes_lib.certify.tabular.classifier import GaussianClassifier

@@ -4,7 +4,7 @@ import math
 
 import torch
 
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.certify.posterior.bound import RiskBound
 from pacbayes_lib.certify.tabular.classifier import GaussianClassifier, Layer
 from pacbayes_lib.differentiable.catoni import uncapped_catoni_bound

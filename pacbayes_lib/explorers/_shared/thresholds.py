@@ -3,7 +3,7 @@
 import numpy as np
 
 from pacbayes_lib import finite
-from pacbayes_lib._core.check import Array
+from pacbayes_lib._core import Array
 from pacbayes_lib.explorers._shared import Data, Panel
 
 LARGEST_N = 2000
