@@ -4,6 +4,8 @@ from typing import Any
 
 from pacbayes_lib._core.certificate import percentage
 
+#: The last sentence of the assumption, in each statement that follows the checks of the rows.
+UNSEEN = "No check sees copies among rows that repeat by nature, or dependence that X hides."
 _RARE = 0.4  # A class is rare if it has less than this part of an equal share.
 
 

@@ -63,7 +63,7 @@ def draw_predictions(
 
 
 def draw_failure_rates(ax: Axes, runs: Mapping[str, tuple[str, Coverage]], delta: float) -> None:
-    """One bar for each simulation, with two standard errors, against the δ that was promised.
+    """One bar for each simulation, with two standard errors, against the δ that is allowed.
 
     `runs` maps a bar's label to the name of its style and its simulation.
     """

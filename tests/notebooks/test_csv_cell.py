@@ -87,6 +87,7 @@ def test_what_a_file_lacks_is_named(text, message, tmp_path):
         (f"Results,,\n{CLEAN}".encode(), '"skiprows"'),
         (CLEAN.encode("cp1252"), '"encoding"'),
         (CLEAN.encode("utf-16"), '"encoding"'),
+        (b"a,label,label\n1,x,x\n2,y,y\n", r"must name one of .*'label.1'\], and no more"),
         (CLEAN.replace("label", "class").encode(), "label_column must name one of .*'class'"),
         (CLEAN.replace("3.5", "#DIV/0!").encode(), "#DIV/0! in row 2, column 'mean size'"),
     ],

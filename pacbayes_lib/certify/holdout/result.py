@@ -5,6 +5,7 @@ from typing import Any
 
 from pacbayes_lib._core import Ledger, Rows
 from pacbayes_lib._core.certificate import BaseCertificate, Statement
+from pacbayes_lib.certify.cautions import UNSEEN
 from pacbayes_lib.certify.holdout.estimators import described
 from pacbayes_lib.certify.losses import bound
 from pacbayes_lib.certify.losses.result import statement
@@ -65,7 +66,7 @@ class HoldoutCertificate(BaseCertificate):
                 "These must be new to the model: none was used to train it, tune it or choose it. "
                 "Few models show whether that is so."
             )
-        assumption += " This run was not picked from several."
+        assumption += f" This run was not picked from several. {UNSEEN}"
         headline, details = statement(
             self, "the model", not settings["loss"], assumption, self._assumes_classes
         )

@@ -13,6 +13,7 @@ from pacbayes_lib._core import Ledger, NDArray, check
 from pacbayes_lib._core.certificate import BaseCertificate, Statement, claim, percentage
 from pacbayes_lib._core.devices import resolve
 from pacbayes_lib._core.files import as_path
+from pacbayes_lib.certify.cautions import UNSEEN
 from pacbayes_lib.certify.network import inputs
 from pacbayes_lib.certify.network.modules import ordinary_mode
 from pacbayes_lib.certify.network.predictor import Predictor
@@ -143,7 +144,7 @@ class NetworkCertificate(BaseCertificate):
                 "Assumption",
                 f"Your {self.n + self.n_prior:,} rows and the new ones are drawn independently "
                 "from one source. The module's weights had not seen these rows, and neither the "
-                "module nor this run was picked from several by their results on them.",
+                f"module nor this run was picked from several by their results on them. {UNSEEN}",
             ),
             ("Evidence", f"{rows} n = {self.n:,}, {about_draws(self)} {divergence}"),
         ]

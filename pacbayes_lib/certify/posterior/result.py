@@ -5,6 +5,7 @@ from typing import Any
 
 from pacbayes_lib._core import Ledger
 from pacbayes_lib._core.certificate import BaseCertificate, Statement, claim, number
+from pacbayes_lib.certify.cautions import UNSEEN
 from pacbayes_lib.certify.posterior.bound import RiskBound, ledger_for
 
 
@@ -42,7 +43,7 @@ class PosteriorCertificate(BaseCertificate):
             "Assumption": (
                 f"Your {self.n:,} rows and the new ones are drawn independently from one source. "
                 "The prior was fixed before they were seen, and was not picked from several. Each "
-                "call of draw is an independent draw from the posterior."
+                f"call of draw is an independent draw from the posterior. {UNSEEN}"
             ),
             "Evidence": (
                 f"On n = {self.n:,} rows, {about_draws(self, counts_errors)} The divergence from "

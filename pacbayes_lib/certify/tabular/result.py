@@ -148,7 +148,7 @@ class Certificate(BaseCertificate):
             "Assumption": (
                 f"Your {self.n + self.n_prior:,} rows and the new ones are drawn independently "
                 "from one source, and this run was not picked from several. The confidence is over "
-                "that drawing and over the seed."
+                f"that drawing and over the seed. {cautions.UNSEEN}"
             ),
             "Evidence": (
                 f"{self.n_prior:,} rows made the prior. On the other n = {self.n:,}, the error "
