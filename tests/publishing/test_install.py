@@ -1,5 +1,6 @@
 """The library installed as a reader would install it, and used away from the checkout."""
 
+import re
 import subprocess
 import sys
 
@@ -49,3 +50,8 @@ def test_it_arrives_whole_and_works_outside_the_checkout(route, tmp_path):
     assert not (tmp_path / "installed" / "tools").exists()
     used = subprocess.check_output([sys.executable, "-c", PROGRAM], cwd=tmp_path, text=True)
     assert (tmp_path / used.strip()).is_relative_to(tmp_path / "installed")
+    if route == "wheel":
+        examples = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text("utf-8"), re.S)
+        program = "\n".join(['import sys; sys.path.insert(0, "installed")', *examples])
+        printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
+        assert printed.count("With 95% confidence") == program.count("print(certify") > 0
