@@ -40,8 +40,8 @@ def for_each_row(values: Any, rows: int, name: str, what: str, wide: bool = Fals
         )
     if len(array) != rows:
         raise ValueError(
-            f"the lengths differ: {rows} rows of features and {len(array)} {what}s. "
-            f"Give one {what} for each row."
+            f"the lengths differ: {rows} rows{' of features' * (what == 'label')} and "
+            f"{len(array)} {what}s. Give one {what} for each row."
         )
     if (missing := np.argwhere(pd.isna(array))).size:
         raise ValueError(

@@ -53,6 +53,10 @@ def require_same_columns(X_new: Any, names: Sequence[Any] | None) -> None:
             raise refusal(seen, "Pass X_new[X.columns].")
 
 
+def are_records(X: Any) -> bool:
+    return isinstance(X, list) and len(X) > 0 and all(isinstance(row, dict) for row in X)
+
+
 def frame(X: Any) -> pd.DataFrame:
     """Any input as a table with a row for each example. An array is not copied.
 
@@ -61,7 +65,7 @@ def frame(X: Any) -> pd.DataFrame:
     if hasattr(X, "tocsr"):
         small = X.shape[0] * X.shape[1] <= _MOST_DENSE_CELLS
         X = X.toarray() if small else X.tocsr() @ np.random.default_rng(0).random(X.shape[1])
-    if isinstance(X, pd.DataFrame | pd.Series):
+    if isinstance(X, pd.DataFrame | pd.Series) or are_records(X):
         return pd.DataFrame(X)
     if names := columns(X):
         return pd.DataFrame({name: X[name].to_numpy() for name in names})
@@ -88,7 +92,9 @@ class Cells:
     def refuse(self, bad: NDArray[np.bool_], cause: str, remedy: str) -> None:
         if bad.any():
             row, column = np.argwhere(bad)[0]
-            place = f"{self.values[row, column]!s:.40} in row {row}"
+            cell = self.values[row, column]
+            shown = repr(str(cell)) if isinstance(cell, str) and _reads_as_number(cell) else cell
+            place = f"{shown!s:.40} in row {row}"
             place += f", column {self.names[column]!r}" if self.names else ""
             raise ValueError(f"{self.name} has {cause}: {place}. {remedy}")
 

@@ -91,6 +91,7 @@ def test_a_fitted_model_whose_copy_starts_afresh_is_certified():
         (RandomForestClassifier(10, class_weight="balanced"), slice(None, None, -1), "leaves"),
         (GradientBoostingClassifier(n_estimators=5), slice(None), "leaves"),
         (GridSearchCV(DecisionTreeClassifier(), {"max_depth": [9]}, cv=2), slice(None), "leaves"),
+        (RandomForestClassifier(20, random_state=0), slice(250), "halfway"),
         (KNeighborsClassifier(), slice(100), "a copy of some"),
         (make_pipeline(StandardScaler(), LogisticRegression()), slice(None), "their mean"),
     ],
@@ -98,3 +99,14 @@ def test_a_fitted_model_whose_copy_starts_afresh_is_certified():
 def test_a_fitted_model_that_shows_that_it_knows_the_rows_is_refused(model, rows, sign):
     with pytest.raises(AssumptionError, match=f"was fitted to these .*{sign}"):
         certify_holdout(model.fit(X, Y), X[rows], Y[rows], prefit=True)
+
+
+def test_a_model_that_cannot_be_fitted_again_keeps_its_bound_and_gets_a_caution():
+    class Once(DecisionTreeClassifier):
+        def fit(self, X, y):
+            if len(X) != 500:
+                raise RuntimeError("out of credit")
+            return super().fit(X, y)
+
+    rows = np.random.default_rng(0).integers(1000, size=1000)
+    assert "out of credit" in certify_holdout(Once(), X[rows], Y[rows]).cautions[-1]

@@ -13,7 +13,7 @@ import pytest
 import torch
 from scipy import sparse
 from sklearn.compose import make_column_transformer
-from sklearn.ensemble import RandomForestClassifier
+from sklearn.ensemble import RandomForestClassifier, StackingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LinearRegression, LogisticRegression
@@ -227,7 +227,9 @@ def test_a_polars_frame_with_dates_categories_and_nulls():
         certify_holdout(on("id"), table, Y)
 
 
-@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, torch.tensor, pd.DataFrame])
+@pytest.mark.parametrize(
+    "form", [np.asarray, np.ndarray.tolist, torch.tensor, pd.DataFrame, sparse.csr_array]
+)
 def test_a_row_number_is_scrambled_in_any_form_of_table(form):
     with pytest.raises(AssumptionError, match="Column 3 looks like a row number"):
         certify_holdout(MODEL, form(np.c_[X[:, ::-1] % 1, 1000 + 7 * np.arange(200)]), Y)
@@ -304,3 +306,7 @@ def test_the_record_is_json_and_the_certificate_can_be_pickled():
     assert record["model"].startswith("LogisticRegression(C=2") and record["settings"]["per_class"]
     assert record["ledger"] == {"the overall bound": 0.025, "the bounds on the 2 classes": 0.025}
     assert pickle.loads(pickle.dumps(c)).to_dict() == c.to_dict()
+
+
+def test_an_estimator_that_has_predict_only_once_fitted():
+    assert certify_holdout(StackingClassifier([("linear", MODEL)]), X, Y).q < 0.05

@@ -36,6 +36,7 @@ def test_booleans_get_the_binomial_tail_and_numbers_chernoffs_bound(form):
         (SHEET, "polite"),
         (SHEET.astype("boolean"), "polite"),
         (SHEET.to_dict("list"), "polite"),
+        (SHEET.to_dict("records"), "polite"),
         (pl.DataFrame(SHEET.to_dict("list")), "polite"),
         (pd.read_csv(io.StringIO(SHEET.to_csv(index=False).upper())), "POLITE"),
         (WRONG, 1),
@@ -124,7 +125,8 @@ def read(text):
         *(([x], "^losses must have one number for each row") for x in (0.5, "a.csv", [], {}, None)),
         ([np.zeros((2, 2, 2))], "^losses must have"),
         ([read("a,b\n")], "at least one row"),
-        ([{"a": [0], "b": [0, 1]}], "columns of equal length"),
+        ([{"a": [0], "b": [0, 1]}], r"columns of equal length.*'a': \(1,\), 'b': \(2,\)"),
+        ([["0.1", "0.2"]], "not real numbers: '0.1' in row 0"),
         ([WRONG, 0], "^delta"),
         ([WRONG, 0.05, np.arange(199)], "200 rows.* and 199 groups"),
         ([WRONG, 0.05, None, [None] * 200], "^classes has missing values, first in row 0"),
@@ -146,3 +148,9 @@ def test_the_record_is_json_and_the_statement_says_what_was_not_checked():
     )
     assert pickle.loads(pickle.dumps(c)).to_dict() == c.to_dict()
     assert str(c).isascii() and "none of it was checked" in " ".join(str(c).split())
+
+
+def test_a_table_on_its_side_gets_a_caution():
+    assert certify_losses(SHEET).cautions == () and "right way round" in str(
+        certify_losses(SHEET.T)
+    )

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 import torch
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
@@ -116,6 +117,14 @@ def class_oversampled_at_random(rng: Rng, **options: Any) -> Outcome:
 
 
 @case("repeats")
+def whole_numbers_oversampled(rng: Rng, **options: Any) -> Outcome:
+    X = rng.integers([18, 20, 300], [80, 200, 850], (1000, 3))
+    rows = np.r_[100:1000, rng.integers(100, size=900)]
+    result = certify_holdout(TREE, X[rows], rows < 100, per_class=True, **options)
+    return (result.class_bounds or {})[True], 0.85
+
+
+@case("repeats")
 def table_appended_twice(rng: Rng, **options: Any) -> Outcome:
     X, y = noise(rng)
     return certify_holdout(TREE, np.r_[X, X], np.r_[y, y], **options).bound, 0.5
@@ -208,6 +217,14 @@ def row_number_with_gaps_and_then_shuffled(rng: Rng, **options: Any) -> Outcome:
 
 
 @case("row_numbers")
+def customer_number_in_records(rng: Rng, **options: Any) -> Outcome:
+    customer = rng.integers(200, size=2000)
+    records = [{"customer_id": int(k), "amount": rng.normal()} for k in customer]
+    model, y = make_pipeline(DictVectorizer(), TREE), rng.integers(2, size=200)[customer]
+    return certify_holdout(model, records, y, **options).bound, 0.5
+
+
+@case("row_numbers")
 def row_number_in_certify(rng: Rng, **options: Any) -> Outcome:
     X, y = noise(rng, 300, 3)
     return certify(np.c_[np.arange(300), X], np.sort(y), **options).bound, 0.5
@@ -255,6 +272,13 @@ def forest_on_its_own_rows(rng: Rng, **options: Any) -> Outcome:
     X, y = noise(rng)
     forest = RandomForestClassifier(10, random_state=0).fit(X, y)
     return certify_holdout(forest, X, y, prefit=True, **options).bound, 0.5
+
+
+@case("pretrained")
+def forest_fitted_before_the_split(rng: Rng, **options: Any) -> Outcome:
+    X, y = noise(rng)
+    forest = RandomForestClassifier(20, random_state=0).fit(X, y)
+    return certify_holdout(forest, X[:250], y[:250], prefit=True, **options).bound, 0.5
 
 
 @case("pretrained")
@@ -309,9 +333,17 @@ def time_series_with_no_dates(rng: Rng, **options: Any) -> Outcome:
 def shuffled_time_series_with_dates_as_text(rng: Rng, **options: Any) -> Outcome:
     (X, y), order = _series(rng), rng.permutation(2000)
     X = X.add_prefix("x")
-    X["day"] = pd.date_range("2020-01-01", periods=2000).astype(str)
+    X["day"] = pd.date_range("2020-01-01", periods=2000).strftime("%m/%d/%Y")
     model = make_pipeline(FunctionTransformer(lambda x: x.drop(columns="day")), NEAREST)
     return certify_holdout(model, X.iloc[order], y[order], **options).bound, 0.5
+
+
+@case("dates")
+def ten_time_series_in_one_table(rng: Rng, **options: Any) -> Outcome:
+    X = rng.normal(size=(150, 10, 5)).cumsum(0).reshape(-1, 5)
+    table = pd.DataFrame(X, pd.date_range("2020-01-01", periods=150).repeat(10))
+    y = rng.integers(2, size=(10, 10)).repeat(15, 0).ravel()
+    return certify_holdout(NEAREST, table, y, **options).bound, 0.4
 
 
 @case("dates")

@@ -152,6 +152,22 @@ def dates_that_tell_nothing(rng: Rng, seed: int) -> Any:
 
 
 @case
+def date_of_birth_beside_age(rng: Rng, seed: int) -> Any:
+    days = rng.integers(18 * 365, 80 * 365, 800)
+    born = pd.Timestamp("2024-01-01") - pd.to_timedelta(days, "D")
+    model = make_pipeline(FunctionTransformer(lambda x: x[["age"]]), LogisticRegression())
+    y = days / 365 + rng.normal(0, 3, 800) > 60
+    return certify_holdout(model, pd.DataFrame({"born": born, "age": days // 365}), y, seed=seed)
+
+
+@case
+def many_rows_of_zeros(rng: Rng, seed: int) -> Any:
+    idle = rng.random(1000) < (0.3, 0.6)[seed % 2]
+    X = rng.lognormal(size=(1000, 5)) * ~idle[:, None]
+    return certify_holdout(TREE, X, idle ^ (rng.random(1000) < 0.05), seed=seed)
+
+
+@case
 def patients_with_their_groups(rng: Rng, seed: int) -> Any:
     (X, y), patient = signal(rng, 200), np.arange(200).repeat(5)
     X = X[patient] + 0.05 * rng.normal(size=(1000, 8))

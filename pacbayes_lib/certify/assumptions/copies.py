@@ -44,7 +44,7 @@ def neighbours(table: Table, probes: Rows, class_of: Rows) -> Neighbours:
     logs, k = np.log(distances), np.arange(1, count)
     dimension = np.log(2) / (logs[:, -1] - logs[:, count // 2 - 1]).clip(0.01)
     jumps = np.diff(logs)
-    gaps = (jumps > np.log(2)) & (k * jumps * dimension[:, None] > 7)
+    gaps = (jumps > np.log(1.5)) & (k * jumps * dimension[:, None] > 7)
     # A tight cluster that is a large part of its class is no set of copies.
     class_sizes = np.bincount(class_of[among])[class_of[probes, None]]
     gaps &= k < np.minimum(class_sizes / 8, _MOST_TWINS)
@@ -72,9 +72,10 @@ def suspect(
         keys = pd.DataFrame({"key": table.keys[mine], "group": groups[mine]}).drop_duplicates()
         counts = keys["key"].value_counts().to_numpy()
         _refuse_equal_counts(counts, which, "equal")
-        repeats = len(keys) - len(counts)
-        if repeats > len(keys) / 100 and not table.repeats_by_nature:
-            seen = f"{repeats:,} of the {mine.sum():,} {which} repeat an earlier one."
+        # A few rows may be common by nature, such as one of zeros. Copying repeats many.
+        repeats = int(np.sum(counts[5:] - 1))
+        if repeats > len(keys) / 100 and table.variety > 1.8:
+            seen = f"At least {repeats:,} of the {mine.sum():,} {which} repeat an earlier one."
             found.append((repeats / len(keys), seen))
 
     probes, rows, twins, between = (x[mine[near.probes]] for x in near)
@@ -106,6 +107,7 @@ def _refuse_equal_counts(counts: Rows, which: str, alike: str) -> None:
 def families(table: Table, probes: Rows, groups: Rows, class_of: Rows) -> Rows:
     """A number that each row shares with its group and its copies, near ones too for a probe."""
     size, originals = len(groups), _first_alike(table.keys)
+    originals = np.where(np.bincount(originals)[originals] > size / 20, np.arange(size), originals)
     edges = [(np.arange(size), originals), (np.arange(size), _first_alike(groups))]
     probes = np.intersect1d(originals[probes], table.distinct)
     for part in np.array_split(probes, len(probes) // 500 + 1):

@@ -112,6 +112,7 @@ def require_new_rows(model: Any, X: Any) -> None:
             "their mean": any(_is_mean_of(mean, x) for mean in means),
             "a copy of some of them": any(_shares_rows(rows, x) for rows in stored),
             "trees whose leaves count them": _fills_every_leaf(fitting, x),
+            "trees that split halfway between them": _halfway_splits(fitting, x[:3000]) >= 4,
         }
         for sign in (sign for sign, seen in signs.items() if seen):
             seen = f"The model was fitted to these {len(x):,} rows, or to some: it holds {sign}."
@@ -156,3 +157,16 @@ def _fills_every_leaf(trees: list[Any], x: NDArray[Any]) -> bool:
         law = stats.poisson(sizes * len(x) / sizes.sum())
         log_chance += np.sum(law.logpmf(sizes) if len(x) == sizes.sum() else law.logsf(sizes - 1))
     return bool(log_chance < -12 - 2 * len(trees) ** 0.5)
+
+
+def _halfway_splits(trees: list[Any], x: NDArray[Any]) -> int:
+    """How many thresholds lie exactly between the nearest rows on each side, in exact columns."""
+    x, found = x.astype(np.float32), 0
+    exact = np.array([table.too_exact_to_recur(pd.Series(column)) for column in x.T if trees])
+    for tree in trees:
+        rows, nodes = tree.decision_path(x).nonzero()
+        offsets = pd.Series(x[rows, tree.feature[nodes].clip(0)] - tree.threshold[nodes], nodes)
+        offsets = offsets[(tree.feature[nodes] >= 0) & exact[tree.feature[nodes].clip(0)]]
+        above, below = offsets[offsets > 0].groupby(level=0), offsets[offsets < 0].groupby(level=0)
+        found += int((above.min() + below.max() == 0).sum())
+    return found

@@ -1,6 +1,9 @@
 """Harsher tests of a bound: with copies, later rows or identifiers withheld, and row by row."""
 
+import warnings
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,13 +17,18 @@ from pacbayes_lib.certify.assumptions import copies
 from pacbayes_lib.certify.assumptions.table import Table, scrambled
 from pacbayes_lib.certify.losses.bound import group_means
 
+_quiet = partial(warnings.catch_warnings, action="ignore")  # The caller has seen them once.
 _MOST_ROWS = 3000  # in a harsher test
 _REMEDIES = {
     "repeats": copies.REMEDY,
-    "row_numbers": "It gives away the label here, and will not for new rows. Drop the column.",
+    "row_numbers": (
+        "It gives away the label here, and will not for new cases. Drop the column. If it names a "
+        "patient or another source of several rows, give it to certify_holdout as groups."
+    ),
     "dates": (
-        "No bound here covers a time series. Split by time, and thin the later rows until they are "
-        "independent. For a bound on a random period, give certify_holdout long periods as groups."
+        "No bound here covers a time series: split by time, and thin the later rows until they are "
+        "independent. If neighbouring rows are copies or share a source, give certify_holdout "
+        "their groups. Drop a date that is not the time of its row."
     ),
     "batches": (
         "So its answer depends on the other rows. Look for a step that centres, ranks, pads or "
@@ -79,26 +87,30 @@ class RowChecks:
         """Run each harsher test that the rows give a reason for."""
         if (places := self.table.identifiers) and "row_numbers" not in self.assume:
             rows = self._some(claim.rows)
-            losses = claim.scores(scrambled(self.X, rows, self.rng.permutation(rows), places), rows)
-            names = labels.listed([self.table.names[place] for place in places])
-            seen = f"Column {names} looks like a row number or an identifier. With it scrambled,"
+            names, others = [self.table.names[i] for i in places], self.rng.permutation(rows)
+            with _quiet():
+                losses = claim.scores(scrambled(self.X, rows, others, places, names), rows)
+            seen = f"Column {labels.listed(names)} looks like a row number or an identifier."
+            seen += " With it scrambled,"
             self._require_agreement(claim, losses, rows, seen, "row_numbers")
         if self.copied:
             self._hold_out_copies(claim)
         if "dates" in self.assume:
             return
-        for name, dates in self.table.dates.items():
-            order = np.lexsort((self.rng.random(len(dates)), pd.factorize(dates, sort=True)[0]))
-            seen = f"The rows have dates, in {name}."
-            self._hold_out_later_rows(claim, order, seen, refit=self._alike_in_time(order))
+        for name, times in self.table.times.items():
+            order, seen = (
+                np.lexsort((self.rng.random(len(times)), times)),
+                f"X has dates in {name}.",
+            )
+            self._hold_out_later_rows(claim, order, seen, self._alike_in_time(order))
         if seen := self._alike_in_place():
             self._hold_out_later_rows(claim, np.arange(len(self.y)), seen, refit=True)
 
     def _hold_out_copies(self, claim: Claim) -> None:
-        if self.copied > (0.8 if claim.refit else 0.3):
-            raise refusal(
-                f"{self.about_copies} The bound would count each as new.", copies.REMEDY, "repeats"
-            )
+        unnatural = self.table.variety > 3 or self.near.twins.any(1).sum() > len(self.near.rows) / 7
+        if unnatural and self.copied > (0.8 if claim.refit else 0.3):
+            seen = f"{self.about_copies} The bound would count each of them as a new example."
+            raise refusal(seen, copies.REMEDY, "repeats")
         self.cautions.append(
             f"{self.about_copies} No check can tell copies from cases that recur by nature. If "
             "they are copies or share a source, the assumption is false: drop them, or pass groups."
@@ -109,22 +121,31 @@ class RowChecks:
         for learns in (first_half, ~first_half):
             known = np.unique(self.class_of[learns])
             test = probes[~learns[probes] & np.isin(self.class_of[probes], known)]
-            if claim.refit and len(test) and len(known) > self.class_of.any():
-                losses.append(claim.refit(self.rng.permutation(np.flatnonzero(learns)), test))
+            if (outcome := self._refit(claim, learns, test)) is not None:
+                losses.append(outcome)
                 tested.append(test)
         if tested:
             seen = f"{self.about_copies} With no copy of a test row among the training rows,"
-            outcome = np.concatenate(losses), np.concatenate(tested)
-            self._require_agreement(claim, *outcome, seen, "repeats", 0.01, family)
+            both = np.concatenate(losses), np.concatenate(tested)
+            self._require_agreement(claim, *both, seen, "repeats", 0.01, family)
+
+    def _refit(self, claim: Claim, learns: NDArray[np.bool_], test: Rows) -> NDArray[Any] | None:
+        if not (claim.refit and learns.any() and len(test)):
+            return None
+        try:
+            with _quiet():
+                return claim.refit(self.rng.permutation(np.flatnonzero(learns)), test)
+        except Exception as error:  # The model's own code can raise anything.
+            self.cautions.append(f"A check needed the model fitted again, and got {error!r:.100}.")
+            return None
 
     def _alike_in_time(self, order: Rows) -> bool:
-        """Whether rows that follow each other in time have more alike features or labels."""
+        """Whether labels come in runs, or rows with alike features come at alike times."""
         places = self._some(np.arange(len(order) - 1))
         places = places[self.groups[order[places]] != self.groups[order[places + 1]]]
-        rows = np.r_[order[places], order[places + 1]]
-        ranks = np.c_[tables.frame(self.y[rows]).rank(), self.table.ranks(rows)]
-        products = np.prod(np.split(np.nan_to_num(ranks) - (len(rows) + 1) / 2, 2), axis=0)
-        return bool(np.any(products.sum(0) > 4 * np.linalg.norm(products, axis=0)))
+        targets = tables.frame(self.y[order[np.r_[places, places + 1]]]).iloc[:, 0]
+        times = pd.Series(np.argsort(order)[np.r_[self.near.probes, self.near.rows[:, 0]]])
+        return _pairs_agree(targets) or _pairs_agree(times)
 
     def _alike_in_place(self) -> str:
         """What was seen, if rows are most like those beside them and no sorting explains that."""
@@ -153,11 +174,10 @@ class RowChecks:
             )
             self._require_agreement(claim, losses, rows, when, "dates", 1e-4)
         later = time > max(1 - len(claim.rows) / len(time), 0.5)
-        if refit and claim.refit and 0 < later.sum() < len(later):
-            rows = self._some(np.flatnonzero(later))
-            losses = claim.refit(self.rng.permutation(np.flatnonzero(~later)), rows)
+        rows = self._some(np.flatnonzero(later))
+        if refit and (again := self._refit(claim, ~later, rows)) is not None:
             seen += " With the later rows predicted from the earlier ones,"
-            self._require_agreement(claim, losses, rows, seen, "dates")
+            self._require_agreement(claim, again, rows, seen, "dates")
 
     def try_alone(self, claim: Claim) -> None:
         """A new case may be predicted by itself, so its answer must not need the other rows."""
@@ -184,9 +204,9 @@ class RowChecks:
 
     def _alone(self, claim: Claim, row: int) -> Any:
         once, twice = np.full(1, row), np.full(2, row)
-        try:
+        with _quiet(), suppress(Exception):  # Some code cannot take a batch of one.
             return claim.score(tables.take(self.X, once), once)[0]
-        except Exception:  # Some code cannot take a batch of one.
+        with _quiet():
             return claim.score(tables.take(self.X, twice), twice)[0]
 
     def _require_agreement(
@@ -212,3 +232,9 @@ class RowChecks:
 
     def _some(self, rows: Rows, most: int = _MOST_ROWS) -> Rows:
         return self.rng.choice(rows, min(len(rows), most), replace=False)
+
+
+def _pairs_agree(values: pd.Series) -> bool:
+    """Whether the ranks in the first half and in the second are correlated beyond chance."""
+    first, second = np.split(values.rank().to_numpy() - (len(values) + 1) / 2, 2)
+    return bool(first @ second > 4 * np.linalg.norm(first * second))

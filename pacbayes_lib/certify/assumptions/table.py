@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from pacbayes_lib._core import NDArray, Rows, check
 from pacbayes_lib.certify import tables
@@ -14,8 +13,9 @@ Keys = NDArray[np.uint64]
 _CELLS_AT_A_TIME = 2**15
 _SAMPLE, _MOST_COLUMNS = 2000, 128
 _NUMBERS = ["integer", "floating", "bool"]
-_DATE = re.compile(r"\d{4}-\d\d(?:$|-\d\d|/)")
-_IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row|timestamp))|.*[a-z]I[dD]")
+_DATE = re.compile(r"\d{4}([-/])\d\d(\1\d\d|$)|(?P<year_last>\d\d?[/.]\d\d?[/.]\d{4})")
+_TIME = re.compile(r"(.*[\W_])?(timestamp|date)", re.IGNORECASE)
+_IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row))|.*[a-z]I[dD]")
 
 
 class Table:
@@ -23,14 +23,16 @@ class Table:
 
     def __init__(self, X: Any, groups: Rows | None, rng: np.random.Generator) -> None:
         table = tables.frame(X)
-        plain = not sparse.issparse(X) and len(getattr(X, "shape", ())) <= 2
-        self.identifiers = _identifiers(table) if plain else []
         self.names = list(table.columns)
         dated = [i for i, kind in enumerate(table.dtypes) if _are_dates(kind, table, i)]
-        self.dates = {f"column {self.names[i]!r}": table.iloc[:, i] for i in dated}
+        found = _identifiers(table) if len(getattr(X, "shape", ())) <= 2 else []
+        self.identifiers = [place for place in found if place not in dated]
+        columns = {f"column {self.names[i]!r}": table.iloc[:, i] for i in dated}
+        #: The place in time of each row, by each column or index of dates.
+        self.times = {name: _times(x) for name, x in columns.items() if not _gives(x, table)}
         for level in map(table.index.get_level_values, range(table.index.nlevels)):
             if _are_dates(level.dtype, level[:64].to_frame(), 0):
-                self.dates["the index"] = level
+                self.times["the index"] = _times(level)
         left_out = sorted({*self.identifiers, *dated})
         if 0 < len(left_out) < table.shape[1]:
             table = table.iloc[:, np.delete(np.arange(table.shape[1]), left_out)]
@@ -47,12 +49,8 @@ class Table:
         if table.shape[1] > _MOST_COLUMNS:
             table = table.iloc[:, rng.permutation(table.shape[1])[:_MOST_COLUMNS]]
         some = rng.choice(self.distinct, min(len(self.distinct), _SAMPLE), replace=False)
-        self.repeats_by_nature = self.repeats and _coarse(table.iloc[some])
+        self.variety = _variety(table.iloc[some], len(self.distinct)) if self.repeats else 0.0
         self.measurements = _measurements(table, some)
-        self._table = table
-
-    def ranks(self, rows: Rows) -> pd.DataFrame:
-        return self._table.iloc[rows].rank(numeric_only=True)
 
 
 def _measurements(table: pd.DataFrame, some: Rows) -> NDArray[Any]:
@@ -60,7 +58,7 @@ def _measurements(table: pd.DataFrame, some: Rows) -> NDArray[Any]:
     numbers = table.select_dtypes(_NUMBERS)
     varied = numbers.iloc[some].nunique().to_numpy()
     numbers = numbers.loc[:, varied > (20 if varied.max(initial=0) > 20 else 1)]
-    if _coarse(numbers.iloc[some]):
+    if _variety(numbers.iloc[some], len(some)) <= 3:
         return np.empty((len(table), 0))
     small = all(kind.itemsize <= 2 for kind in numbers.dtypes)
     values = numbers.to_numpy(np.float32 if small else np.float64, copy=True, na_value=np.nan)
@@ -74,19 +72,25 @@ def _measurements(table: pd.DataFrame, some: Rows) -> NDArray[Any]:
     return values
 
 
-def _coarse(rows: pd.DataFrame) -> bool:
-    """Whether these rows are made of so few values that independent draws could be equal."""
+def _variety(rows: pd.DataFrame, count: int) -> float:
+    """The sum of the columns' entropies, over that of `count` different rows.
+
+    Independent draws can be equal if it is near 1, and hardly ever if it is several times that.
+    """
     entropy = 0.0
     for _, column in rows.items():
         shares = pd.Series(_keys(column)).value_counts(normalize=True).to_numpy()
-        if len(shares) > 0.9 * len(rows) and _too_exact_to_recur(column.dropna().iloc[:64]):
-            return False
+        if too_exact_to_recur(column):
+            return np.inf
         entropy -= np.log(shares @ shares)
-    return bool(entropy <= 3 * np.log(len(rows) + 1))
+    return float(entropy / np.log(count + 1))
 
 
-def _too_exact_to_recur(column: pd.Series) -> bool:
-    """Numbers that were not rounded, or long texts, images and the like."""
+def too_exact_to_recur(column: pd.Series) -> bool:
+    """Numbers that were not rounded, or long texts, images and the like, nearly all different."""
+    if len(pd.unique(_keys(column))) <= 0.9 * len(column):
+        return False
+    column = column.dropna().iloc[:64]
     if column.dtype.kind == "f":
         return bool(np.mean([len(f"{x:.7g}".strip("-0.")) for x in column] or 0) > 6)
     return bool(np.mean([len(str(x)) for x in column] or 0) > 30)
@@ -94,13 +98,29 @@ def _too_exact_to_recur(column: pd.Series) -> bool:
 
 def _are_dates(kind: Any, table: pd.DataFrame, place: int) -> bool:
     if kind.kind in "biufc":
-        return False
+        return bool(_TIME.fullmatch(str(table.columns[place])))
     top = table.iloc[:64, place].dropna()
     return kind.kind == "M" or (len(top) > 0 and all(_DATE.match(str(x)) for x in top))
 
 
+def _times(dates: Any) -> Rows:
+    codes, found = pd.factorize(dates, sort=True)
+    if len(found) and (match := _DATE.match(str(found[0]))) and match["year_last"]:
+        return np.argsort(pd.to_datetime(found, format="mixed", errors="coerce").argsort())[codes]
+    return codes
+
+
+def _gives(dates: pd.Series, table: pd.DataFrame) -> bool:
+    """Whether the dates only restate a feature, as a date of birth does an age."""
+    some = slice(None, None, len(table) // _SAMPLE + 1)
+    numbers = table.iloc[some].select_dtypes(_NUMBERS).drop(columns=dates.name, errors="ignore")
+    ranks = numbers.loc[:, (numbers.nunique() > 20) & (numbers.nunique() < len(numbers))].rank()
+    ranks = ranks.reset_index(drop=True)
+    return bool(np.any(abs(ranks.corrwith(pd.Series(_times(dates.iloc[some])).rank())) > 0.99))
+
+
 def _identifiers(table: pd.DataFrame) -> list[int]:
-    """Columns with a different value in each row, which their name or their values give away."""
+    """Columns that count the rows, or that are named as identifiers and have many values."""
     named = [i for i, name in enumerate(table.columns) if _IDENTIFIER.fullmatch(str(name))]
     numeric = np.flatnonzero([kind.kind in "iuf" for kind in table.dtypes])
     top = table.iloc[:64, numeric].to_numpy(np.float64, na_value=np.nan)
@@ -108,8 +128,11 @@ def _identifiers(table: pd.DataFrame) -> list[int]:
         steps = np.diff(top, axis=0)
         even = np.isclose(steps, steps[0], 1e-3, 0).all(0) & (table.shape[1] > 1)
         possible = (np.all(top == np.rint(top), 0) | even) & np.diff(np.sort(top, 0), 1, 0).all(0)
+    many = max(len(table) / 20, 10)
     counted = [i for i in numeric[possible].tolist() if _counts_the_rows(table.iloc[:, i])]
-    return sorted({*counted, *(i for i in named if pd.Index(_keys(table.iloc[:, i])).is_unique)})
+    return sorted(
+        {*counted, *(i for i in named if len(pd.unique(_keys(table.iloc[:, i]))) >= many)}
+    )
 
 
 def _counts_the_rows(column: pd.Series) -> bool:
@@ -151,14 +174,16 @@ def hashes(table: pd.DataFrame) -> Keys:
     return keys
 
 
-def scrambled(X: Any, rows: Rows, others: Rows, places: list[int]) -> Any:
-    """Some rows of X, with the columns at `places` taken from `others`."""
+def scrambled(X: Any, rows: Rows, others: Rows, places: list[int], names: list[Any]) -> Any:
+    """Some rows of X, with the columns at `places`, called `names`, taken from `others`."""
     ours, theirs = tables.take(X, rows), tables.take(X, others)
     if isinstance(ours, pd.DataFrame):
         for place in places:
             ours.isetitem(place, theirs.iloc[:, place].array)
     elif hasattr(ours, "with_columns"):
         return ours.with_columns(theirs[:, places])
+    elif isinstance(ours, list) and isinstance(ours[0], dict):
+        return [a | {x: b[x] for x in names if x in b} for a, b in zip(ours, theirs, strict=True)]
     elif np.ndim(ours[:1]) == 1:
         return theirs
     elif isinstance(ours, list):

@@ -23,7 +23,7 @@ def check(model: Any, prefit: bool) -> None:
         raise ValueError(f"model is a class. Pass an instance of it: {model.__name__}().")
     if prefit and not (hasattr(model, "predict") or callable(model)):
         raise ValueError(f"model must have a predict method or be a function, got {model!r:.80}")
-    if not prefit and not all(hasattr(model, name) for name in ("get_params", "fit", "predict")):
+    if not prefit and not {"get_params", "fit", "predict"} <= {*dir(model), *dir(type(model))}:
         raise ValueError(
             f"model must be a scikit-learn estimator that can fit and predict, got {model!r:.80}. "
             "For a function, or a model that is already fitted, pass prefit=True."
@@ -109,7 +109,7 @@ def known_classes(model: Any, training_labels: NDArray[Any]) -> list[Any] | None
 
 def described(x: Any) -> str:
     """An estimator with every setting that is not its default. Its own `repr` leaves some out."""
-    if hasattr(type(x), "get_params"):
+    if hasattr(type(x), "get_params") and hasattr(type(x), "set_params"):
         defaults = inspect.signature(type(x)).parameters
         texts = {name: described(value) for name, value in sorted(x.get_params(deep=False).items())}
         usual = {name: described(parameter.default) for name, parameter in defaults.items()}

@@ -70,16 +70,18 @@ def _columns(losses: Any) -> tuple[list[Any] | None, list[NDArray[Any]]]:
     """The candidates' names, if there is a table of them, and each one's checked losses."""
     if isinstance(losses, Mapping):
         names, cells = list(losses), [labels.as_array(x) for x in losses.values()]
-    elif names := tables.columns(losses) or []:
-        cells = [labels.as_array(column) for _, column in tables.frame(losses).items()]
+    elif tables.columns(losses) or tables.are_records(losses):
+        table = tables.frame(losses)
+        names, cells = list(table.columns), [labels.as_array(x) for _, x in table.items()]
     else:
         array = labels.as_array(losses)
         cells = list(array.T) if array.ndim == 2 else [array]
         names = list(range(len(cells))) if array.ndim == 2 else []
+    shapes = {name: x.shape for name, x in zip(names, cells, strict=False)}
     if len({x.shape for x in cells}) != 1 or cells[0].ndim != 1 or not cells[0].size:
         raise ValueError(
             "losses must have one number for each row, or columns of equal length with one for "
-            f"each candidate, and at least one row. Got {losses!r:.80}"
+            f"each candidate, and at least one row. Got {shapes or repr(losses)[:80]}"
         )
     return names or None, [_checked(x, names[i : i + 1]) for i, x in enumerate(cells)]
 

@@ -36,6 +36,15 @@ class LossesCertificate(BaseCertificate):
     #: The number of columns that it was chosen from.
     candidates: int
 
+    @property
+    def cautions(self) -> tuple[str, ...]:
+        """What is true but weak or doubtful about the certificate, as sentences."""
+        text = "There are more candidates than examples. Is the table the right way round?"
+        return (text,) if self.candidates > self.n else ()
+
+    def _record(self) -> dict[str, Any]:
+        return super()._record() | {"cautions": self.cautions}
+
     def _ledger(self) -> Ledger:
         return bound.shares(self.delta, len(self.class_n or ()), self.candidates)[0]
 

@@ -70,7 +70,7 @@ def certify_posterior(
     X, n = tables.rows_of(X)
     tables.require_enough(n)
     draws = bound.checked_draws(draws) or bound.usual_draws(n)
-    scorer = scoring.Scorer(y, n, loss, "draw's predictor")
+    scorer = scoring.Scorer(y, n, loss, "the draw")
     drawing, choosing, checking = np.random.default_rng(seed).spawn(3)
     checks = RowChecks(X, scorer.y, None, assume, checking)
 
