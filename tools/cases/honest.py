@@ -117,7 +117,7 @@ def points_near_a_curve_or_a_plane(rng: Rng, seed: int) -> Any:
 
 @case
 def small_classes_far_apart(rng: Rng, seed: int) -> Any:
-    classes, rows = ((3, 60), (40, 400), (2, 30))[seed % 3]
+    classes, rows = ((3, 60), (40, 400), (200, 600))[seed % 3]
     centres, y = 20 * rng.normal(size=(classes, 5)), rng.integers(classes, size=rows)
     model = KNeighborsClassifier(1).fit(centres, np.arange(classes))
     return certify_holdout(model, centres[y] + rng.normal(size=(rows, 5)), y, prefit=True)
@@ -132,7 +132,7 @@ def sorted_by_label(rng: Rng, seed: int) -> Any:
 @case
 def sorted_by_a_feature(rng: Rng, seed: int) -> Any:
     income = np.sort(rng.lognormal(11, 0.6, 500)).round()
-    X = np.c_[income, np.log(income) + rng.normal(0, 0.01, 500)]
+    X = pd.DataFrame({"income": income, "price_index": np.log(income) + rng.normal(0, 0.01, 500)})
     return certify_holdout(TREE, X, (income > 4e4) & (income < 9e4), seed=seed)
 
 

@@ -62,13 +62,20 @@ class RowChecks:
     """Making one runs the checks that need no model. Run the others once there is a `Claim`."""
 
     def __init__(
-        self, X: Any, y: Any, groups: Rows | None, assume: tuple[str, ...], rng: np.random.Generator
+        self,
+        X: Any,
+        y: Any,
+        groups: Rows | None,
+        assume: tuple[str, ...],
+        rng: np.random.Generator,
+        own_loss: bool = False,
     ) -> None:
         self.X, self.y, self.assume, self.rng = X, y, assume, rng
         self.groups = np.arange(len(y)) if groups is None else groups
         self.table = Table(X, groups, rng)
         self.cautions: list[str] = []
-        self.class_of, classes = labels.encoded(y if labels.are_classes(y) else np.zeros(len(y)))
+        has_classes = not own_loss or labels.are_classes(y)
+        self.class_of, classes = labels.encoded(y if has_classes else np.zeros(len(y)))
         # Each class is examined apart too, so that copies in a rare one are seen.
         subsets = {"rows": self.class_of >= 0}
         for code, label in enumerate(classes if 1 < len(classes) <= 30 else ()):

@@ -15,7 +15,7 @@ _SAMPLE, _MOST_COLUMNS = 2000, 128
 _NUMBERS = ["integer", "floating", "bool"]
 _DATE = re.compile(r"\d{4}([-/])\d\d(\1\d\d|$)|(?P<year_last>\d\d?[/.]\d\d?[/.]\d{4})")
 _TIME = re.compile(r"(.*[\W_])?(timestamp|date)", re.IGNORECASE)
-_IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?(id|index|row))|.*[a-z]I[dD]")
+_IDENTIFIER = re.compile(r"Unnamed: \d+|(?i:(.*[\W_])?id|index|row([\W_]?n\w*)?)|.*[a-z]I[dD]")
 
 
 class Table:

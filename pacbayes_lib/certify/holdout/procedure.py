@@ -80,7 +80,7 @@ def certify_holdout(
     splitting, seeding, checking = np.random.default_rng(seed).spawn(3)
     size = 0 if prefit else splits.training_size(count, train_fraction, unit)
     train, test = splits.split_rows(count, size, group_of, splitting)
-    checks = RowChecks(X, y, group_of, assume, checking)
+    checks = RowChecks(X, y, group_of, assume, checking, own_loss=loss is not None)
     if "pretrained" not in assume:
         if prefit:
             fitted.require_new_rows(model, X)

@@ -89,7 +89,8 @@ def _columns(losses: Any) -> tuple[list[Any] | None, list[NDArray[Any]]]:
 def _checked(column: NDArray[Any], name: list[Any]) -> NDArray[Any]:
     cells = tables.Cells(column[:, None], "losses", name)
     cells.require_numbers(
-        "Give the row a loss: 1 if no answer came. Dropping such rows could hide the failures.",
+        "Give the row a loss: 1 if no answer came, since dropping such rows could hide the "
+        "failures. Delete a row or a column that is wholly empty.",
         "Correct that cell, or leave out a column that holds no losses. Turn grades into losses "
         'with a comparison, such as grades != "right".',
     )
@@ -97,7 +98,7 @@ def _checked(column: NDArray[Any], name: list[Any]) -> NDArray[Any]:
     cells.refuse(
         ~((values >= 0) & (values <= 1))[:, None],
         "a value outside [0, 1]",
-        "Leave out a column that holds no losses, such as a row number. Turn a mark out of 10 "
-        "into a loss with 1 - mark / 10.",
+        "Leave out what is not a loss, such as a column of row numbers or a row of totals. Turn a "
+        "mark out of 10 into a loss with 1 - mark / 10.",
     )
     return values > 0 if pd.api.types.infer_dtype(column) == "boolean" else values

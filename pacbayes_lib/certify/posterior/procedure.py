@@ -72,7 +72,7 @@ def certify_posterior(
     draws = bound.checked_draws(draws) or bound.usual_draws(n)
     scorer = scoring.Scorer(y, n, loss, "the draw")
     drawing, choosing, checking = np.random.default_rng(seed).spawn(3)
-    checks = RowChecks(X, scorer.y, None, assume, checking)
+    checks = RowChecks(X, scorer.y, None, assume, checking, own_loss=loss is not None)
 
     def answers(features: Any) -> Any:
         if not callable(predictor := draw(drawing)):
