@@ -65,7 +65,9 @@ def places(values: NDArray[Any], classes: Iterable[Any]) -> tuple[Rows, list[Any
 
 
 def group_numbers(groups: Any, rows: int) -> Rows | None:
-    return None if groups is None else encoded(for_each_row(groups, rows, "groups", "group"))[0]
+    if groups is None:
+        return None
+    return pd.factorize(for_each_row(groups, rows, "groups", "group"))[0]
 
 
 def shares(y: NDArray[Any], weights: NDArray[Any] | None = None) -> dict[Any, float]:

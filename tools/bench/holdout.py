@@ -1,4 +1,4 @@
-"""What `certify_holdout` adds to a model's own fit and predict, and how that grows."""
+"""What `certify_holdout` adds to a model's own fit and predict, checks included, and how that grows."""
 
 import time
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class _Timed(GaussianNB):
         return result
 
 
-def _added(rows: int, messy: bool) -> float:
+def _added(rows: int, messy: bool, dated: bool = False) -> float:
     """The shortest of three runs, less the model's own time."""
     rng = np.random.default_rng(0)
     X: Any = rng.standard_normal((rows, _COLUMNS))
@@ -42,6 +42,9 @@ def _added(rows: int, messy: bool) -> float:
     if messy:
         X, y = pd.DataFrame(X), pd.Series(np.array(["ill", "well"], dtype=object)[y])
         options = {"groups": rng.integers(rows // 10, size=rows), "per_class": True}
+    if dated:
+        X.index = pd.to_datetime(rng.integers(1000, size=rows), unit="D")
+        X[_COLUMNS] = np.arange(rows)
     times = []
     for _ in range(3):
         _Timed.seconds.clear()
@@ -62,3 +65,5 @@ def measure() -> Iterator[Row]:
     added, _ = alone(partial(_added, _ROWS, True))
     what = "the same million as a data frame, with text labels, groups and `per_class`"
     yield Row(what, f"{added:.2f} s", "1 s", added < 1)
+    dated, _ = alone(partial(_added, _ROWS, True, True))
+    yield Row("the same, with dates and a row number to test", f"{dated:.2f} s")

@@ -104,12 +104,10 @@ class RowChecks:
             self._hold_out_copies(claim)
         if "dates" in self.assume:
             return
-        for name, times in self.table.times.items():
-            order, seen = (
-                np.lexsort((self.rng.random(len(times)), times)),
-                f"X has dates in {name}.",
-            )
-            self._hold_out_later_rows(claim, order, seen, self._alike_in_time(order))
+        for name, dates in self.table.times.items():
+            times = dates + self.rng.random(len(dates))  # Rows of one date may have been sorted.
+            order, seen = np.argsort(times), f"X has dates in {name}."
+            self._hold_out_later_rows(claim, order, seen, refit=self._alike_in_time(times, order))
         if seen := self._alike_in_place():
             self._hold_out_later_rows(claim, np.arange(len(self.y)), seen, refit=True)
 
@@ -146,13 +144,13 @@ class RowChecks:
             self.cautions.append(f"A check needed the model fitted again, and got {error!r:.100}.")
             return None
 
-    def _alike_in_time(self, order: Rows) -> bool:
+    def _alike_in_time(self, times: NDArray[Any], order: Rows) -> bool:
         """Whether labels come in runs, or rows with alike features come at alike times."""
         places = self._some(np.arange(len(order) - 1))
         places = places[self.groups[order[places]] != self.groups[order[places + 1]]]
         targets = tables.frame(self.y[order[np.r_[places, places + 1]]]).iloc[:, 0]
-        times = pd.Series(np.argsort(order)[np.r_[self.near.probes, self.near.rows[:, 0]]])
-        return _pairs_agree(targets) or _pairs_agree(times)
+        when = pd.Series(times[np.r_[self.near.probes, self.near.rows[:, 0]]])
+        return _pairs_agree(targets) or _pairs_agree(when)
 
     def _alike_in_place(self) -> str:
         """What was seen, if rows are most like those beside them and no sorting explains that."""
@@ -170,7 +168,9 @@ class RowChecks:
 
     def _hold_out_later_rows(self, claim: Claim, order: Rows, seen: str, refit: bool) -> None:
         # Time is counted within each class, so that a table sorted by label is no false alarm.
-        ranks = pd.Series(np.argsort(order)).groupby(self.class_of).rank(pct=True).to_numpy()
+        classes, ranks = self.class_of[order], np.empty(len(order))
+        earlier = pd.Series(classes).groupby(classes).cumcount()
+        ranks[order] = (earlier + 1) / np.bincount(classes)[classes]
         time = group_means(ranks, self.groups)[self.groups]
         periods = np.ceil(8 * time[claim.rows])
         for period in np.unique(periods):

@@ -57,7 +57,7 @@ def _measurements(table: pd.DataFrame, some: Rows) -> NDArray[Any]:
     """The columns of numbers in which rows can be near each other, centred and scaled."""
     numbers = table.select_dtypes(_NUMBERS)
     varied = numbers.iloc[some].nunique().to_numpy()
-    numbers = numbers.loc[:, varied > (20 if varied.max(initial=0) > 20 else 1)]
+    numbers = numbers.iloc[:, np.flatnonzero(varied > (20 if varied.max(initial=0) > 20 else 1))]
     if _variety(numbers.iloc[some], len(some)) <= 3:
         return np.empty((len(table), 0))
     small = all(kind.itemsize <= 2 for kind in numbers.dtypes)
