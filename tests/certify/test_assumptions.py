@@ -4,6 +4,7 @@ import json
 
 import numpy as np
 import pytest
+import torch
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -11,6 +12,8 @@ from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.tree import DecisionTreeClassifier
+from skorch import NeuralNetClassifier
+from torch import nn
 
 from pacbayes_lib.certify import AssumptionError, certify_holdout
 from tools import cases
@@ -76,6 +79,18 @@ class UsesAGlobal(FunctionTransformer):
 def test_a_fitted_part_is_found_wherever_it_is_held(step):
     with pytest.raises(AssumptionError, match="holds a DecisionTreeClassifier that is already"):
         certify_holdout(make_pipeline(step, LogisticRegression()), X, Y)
+
+
+def test_a_module_that_was_trained_elsewhere_and_loaded_is_refused():
+    features, y = cases.noise(np.random.default_rng(0), 200, 400)
+    features, module = np.float32(features), nn.Linear(400, 2, bias=False)
+    module.load_state_dict({"weight": torch.tensor(np.eye(2)[y].T @ features)})
+    net = NeuralNetClassifier(module, criterion=nn.CrossEntropyLoss, verbose=0)
+    with pytest.raises(AssumptionError, match="shuffles of the module's weights"):
+        certify_holdout(net, features, y)
+    step = FunctionTransformer(lambda x: module(torch.tensor(x)).detach().numpy())
+    with pytest.raises(AssumptionError, match="holds a Linear that is already fitted"):
+        certify_holdout(make_pipeline(step, LogisticRegression()), features, y)
 
 
 def test_a_fitted_model_whose_copy_starts_afresh_is_certified():

@@ -3,7 +3,8 @@
 import numpy as np
 import pytest
 
-from pacbayes_lib.certify import data, labels
+from pacbayes_lib.certify import labels
+from pacbayes_lib.certify.tabular import data
 from tools import BOOK
 from tools.notebooks.conventions import tags
 from tools.notebooks.runner import read

@@ -149,3 +149,18 @@ def test_a_draft_keeps_every_cell_and_is_never_overwritten(path, tmp_path, monke
     with pytest.raises(ValueError, match="save it, or delete it"):
         drafts.write_draft(path)
     assert draft.read_text() == "# Unsaved work"
+
+
+def test_a_draft_does_not_replace_later_edits_to_its_notebook(tmp_path, monkeypatch):
+    monkeypatch.setattr(drafts, "DRAFTS", tmp_path / "drafts")
+    path = tmp_path / CHAPTER.name
+    path.write_bytes(CHAPTER.read_bytes())
+    draft = drafts.write_draft(path)
+    for word in ("First", "Second"):
+        draft.write_text(draft.read_text("utf-8").replace("\n# ", f"\n# {word} ", 1), "utf-8")
+        drafts.save_draft(path)
+    edited = path.read_text("utf-8").replace("# Second First ", "# Edited in JupyterLab ")
+    path.write_text(edited, "utf-8")
+    with pytest.raises(ValueError, match="saving would lose those changes"):
+        drafts.save_draft(path)
+    assert path.read_text("utf-8") == edited

@@ -1,4 +1,4 @@
-"""What `certify_holdout` adds to a model's own fit and predict, checks included, and how that grows."""
+"""What `certify_holdout` and its checks add to a model's own time, and how that grows."""
 
 import time
 from collections.abc import Iterator

@@ -25,7 +25,7 @@ def _handle(command: str, path: Path) -> list[str]:
         print(drafts.write_draft(path))
         return []
     if command == "save":
-        ran = runner.store(drafts.read_draft(path), path)
+        ran = drafts.save_draft(path)
         print(f"stored {path}" + ("" if ran else ", with the outputs that it had"))
     if command == "run":
         runner.refresh(runner.read(path), path)

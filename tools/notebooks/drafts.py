@@ -1,5 +1,6 @@
 """The round trip between a stored notebook and a Markdown draft of it, through jupytext."""
 
+import hashlib
 from pathlib import Path
 
 import jupytext
@@ -9,7 +10,7 @@ from nbformat import NotebookNode
 from tools import ROOT
 from tools.notebooks import facts
 from tools.notebooks.conventions import tags
-from tools.notebooks.runner import read
+from tools.notebooks.runner import read, store
 
 DRAFTS = ROOT / "drafts"
 
@@ -31,7 +32,31 @@ def write_draft(path: Path) -> Path:
         raise ValueError(f"{draft} differs from {path.name}: save it, or delete it to start again")
     draft.parent.mkdir(exist_ok=True)
     draft.write_text(text, encoding="utf-8")
+    _base(path).write_text(_digest(path))
     return draft
+
+
+def save_draft(path: Path) -> bool:
+    """Store the draft, unless that would undo edits to the notebook. Returns whether it was run."""
+    draft = read_draft(path)
+    if path.exists() and not (_base(path).exists() and _base(path).read_text() == _digest(path)):
+        raise ValueError(
+            f"{path.name} has changed since {draft_path(path)} was made, and saving would lose "
+            "those changes. Move the draft away, make a new one with edit, and copy your edits in"
+        )
+    ran = store(draft, path)
+    _base(path).write_text(_digest(path))
+    return ran
+
+
+def _base(path: Path) -> Path:
+    """Where the draft's starting point is recorded."""
+    return DRAFTS / f".{path.stem}.sha256"
+
+
+def _digest(path: Path) -> str:
+    """Of what an author writes. Running the notebook again leaves it as it is."""
+    return hashlib.sha256(repr(_content(read(path))).encode()).hexdigest()
 
 
 def read_draft(path: Path) -> NotebookNode:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy import stats
+from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 import pacbayes_lib as pb
@@ -61,17 +62,18 @@ def is_module(x: Any) -> bool:
     return "torch" in sys.modules and isinstance(x, sys.modules["torch"].nn.Module)
 
 
-def require_unfitted(model: Any, clone: Any) -> None:
-    """The model's `clone` keeps whatever is frozen or held by a function."""
-    # A clone of a skorch net keeps its module's weights. Each step of training raises _version.
-    held = parts(model)
-    trained = [x for x in held if is_module(x) and any(p._version > 8 for p in x.parameters())]
-    trained += [
-        x for x in held if is_module(getattr(x, "__dict__", {}).get("module")) and _fitted(x)
-    ]
-    kept = [x for x in parts(clone) if _fitted(x)]
-    if any(map(is_module, parts(clone))):
-        kept += trained
+def require_unfitted(model: Any, X: Any, y: NDArray[Any], rng: np.random.Generator) -> None:
+    """A clone keeps whatever is frozen or held by a function, and the weights of a torch module."""
+    held, cloned = parts(model), parts(clone(model))
+    kept = [x for x in cloned if _fitted(x)]
+    modules = [x for x in cloned if is_module(x) and list(x.parameters())]
+    # A predictor that is given a module, as skorch's is, trains it. Any other holder only uses it.
+    predictors = (x for x in cloned if hasattr(type(x), "fit") and hasattr(type(x), "predict"))
+    given = {id(value) for x in predictors for value in getattr(x, "__dict__", {}).values()}
+    kept += [x for x in modules if id(x) not in given]
+    if modules:  # Each step of training raises a tensor's _version.
+        kept += [x for x in held if is_module(x) and any(p._version > 8 for p in x.parameters())]
+        kept += [x for x in held if _fitted(x) and is_module(getattr(x, "module", None))]
     if kept:
         raise refusal(
             f"The model holds a {type(kept[0]).__name__} that is already fitted, and a new copy of "
@@ -79,6 +81,10 @@ def require_unfitted(model: Any, clone: Any) -> None:
             "Make it an unfitted step of a Pipeline, or start from fresh weights.",
             "pretrained",
         )
+    for module in modules:
+        from pacbayes_lib.certify.assumptions import weights  # It loads torch.
+
+        weights.require_fresh_if_it_takes(module, X, y, rng)
 
 
 def _fitted(x: Any) -> bool:

@@ -19,6 +19,9 @@ from pacbayes_lib.certify.losses.bound import group_means
 
 _quiet = partial(warnings.catch_warnings, action="ignore")  # The caller has seen them once.
 _MOST_ROWS = 3000  # in a harsher test
+_MOST_PRODUCTS = 5 * 10**8  # in the search for neighbours, unless that leaves under 32 probes
+#: The shares of copies in a class above which no harsher test is needed: with a refit, and without.
+_MOST_COPIED = 0.8, 0.3
 _REMEDIES = {
     "repeats": copies.REMEDY,
     "row_numbers": (
@@ -80,7 +83,8 @@ class RowChecks:
         subsets = {"rows": self.class_of >= 0}
         for code, label in enumerate(classes if 1 < len(classes) <= 30 else ()):
             subsets[f"rows of class {label!r:.30}"] = self.class_of == code
-        each = np.clip(5 * 10**8 // (self.table.measurements.size + 1), 32, 384) // len(subsets) + 1
+        affordable = np.clip(_MOST_PRODUCTS // (self.table.measurements.size + 1), 32, 384)
+        each = affordable // len(subsets) + 1
         distinct = self.table.distinct
         probes = np.concatenate([self._some(distinct[x[distinct]], each) for x in subsets.values()])
         self.near = copies.neighbours(self.table, np.unique(probes), self.class_of)
@@ -113,7 +117,7 @@ class RowChecks:
 
     def _hold_out_copies(self, claim: Claim) -> None:
         unnatural = self.table.variety > 3 or self.near.twins.any(1).sum() > len(self.near.rows) / 7
-        if unnatural and self.copied > (0.8 if claim.refit else 0.3):
+        if unnatural and self.copied > _MOST_COPIED[claim.refit is None]:
             seen = f"{self.about_copies} The bound would count each of them as a new example."
             raise refusal(seen, copies.REMEDY, "repeats")
         self.cautions.append(
@@ -161,10 +165,9 @@ class RowChecks:
         steps = np.sign(np.diff(self.table.measurements[:_MOST_ROWS], axis=0))
         if self.y.dtype.kind in "iuf" and not self.class_of.any():
             steps = np.c_[steps, np.sign(np.diff(self.y[:_MOST_ROWS].astype(float), axis=0))]
-        is_sorted = np.any(abs(steps.sum(0)) > 0.9 * abs(steps).sum(0))
-        return (
-            "" if is_sorted else f"Of {len(probes)} rows, {beside} are most like one beside them."
-        )
+        if np.any(abs(steps.sum(0)) > 0.9 * abs(steps).sum(0)):  # A column is sorted.
+            return ""
+        return f"Of {len(probes)} rows that were examined, {beside} are most like one beside them."
 
     def _hold_out_later_rows(self, claim: Claim, order: Rows, seen: str, refit: bool) -> None:
         # Time is counted within each class, so that a table sorted by label is no false alarm.

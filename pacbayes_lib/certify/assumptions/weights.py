@@ -1,10 +1,14 @@
 """The check that a module's weights are fresh. This module loads torch."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
 
 from pacbayes_lib._core import refusal
+from pacbayes_lib._core.devices import generator
+from pacbayes_lib.certify import labels, tables
 
 _SHUFFLES = 499
 
@@ -52,10 +56,25 @@ def require_fresh(module: nn.Module, x: Tensor, y: Tensor, rng: torch.Generator)
     )
 
 
+def require_fresh_if_it_takes(module: nn.Module, X: Any, y: Any, rng: np.random.Generator) -> None:
+    """For a copy of a module inside another model, which may prepare the rows for it first."""
+    rows = rng.permutation(len(y))[:256]
+    try:
+        x = torch.as_tensor(labels.as_array(tables.take(X, rows)))
+        classes = torch.as_tensor(np.unique(y[rows], return_inverse=True)[1])
+        module.cpu().eval()
+        classifies = module(x).shape[1] > 1 and classes.ndim == 1
+    except Exception:  # The module's own code can raise anything.
+        return
+    if classifies:
+        require_fresh(module, x, classes, generator(rng))
+
+
 def _nearest_mean_error(features: Tensor, y: Tensor) -> float:
     if not isinstance(features, Tensor) or features.is_nested or features.shape[:1] != y.shape:
         return 1.0
     features = features.reshape(len(y), -1).float()
-    members = nn.functional.one_hot(labels := y.unique(return_inverse=True)[1]).T.float()
+    classes = y.unique(return_inverse=True)[1]
+    members = nn.functional.one_hot(classes).T.float()
     means = members @ features / members.sum(1, keepdim=True)
-    return float((torch.cdist(features, means).argmin(1) != labels).float().mean())
+    return float((torch.cdist(features, means).argmin(1) != classes).float().mean())

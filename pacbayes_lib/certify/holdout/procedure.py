@@ -4,7 +4,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone, is_classifier, is_regressor
+from sklearn.base import BaseEstimator, is_classifier, is_regressor
 
 from pacbayes_lib._core import Assume, NDArray, Rows, assumed, check, splits
 from pacbayes_lib._core.certificate import provenance
@@ -85,7 +85,7 @@ def certify_holdout(
         if prefit:
             fitted.require_new_rows(model, X)
         else:
-            fitted.require_unfitted(model, clone(model))
+            fitted.require_unfitted(model, X, y, checking)
 
     def groups_of(rows: Rows) -> Rows | None:
         return None if group_of is None else group_of[rows]
