@@ -1,4 +1,4 @@
-"""Certificates for your own data. Each function has a folder, and ends in one of the last two.
+"""Certificates for your own data.
 
 `certify_holdout` is for a model that you already have. `certify` trains a classifier of two classes
 on its PAC-Bayes bound (Chapter 11), and `certify_network` does so for your own ``nn.Module``

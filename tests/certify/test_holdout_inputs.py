@@ -292,7 +292,7 @@ def test_the_statement_says_what_is_claimed_of_which_model_and_on_what_assumptio
     options = {"groups": np.arange(200) // 2, "per_class": True, "loss": lambda y, z: abs(y - z)}
     c = certify_holdout(FITTED, X, Y, prefit=True, **options)
     assert f"mean loss of at most {pb.round_up(c.bound)} on the rows of a new group" in words(c)
-    assert "These must be new to the model" in words(c)
+    assert "The rows must be new to the model" in words(c)
     assert f"1: at most {pb.round_up(c.class_bounds[1]):.4f}, from 50 test groups" in words(c)
     assert str(c).isascii()
 

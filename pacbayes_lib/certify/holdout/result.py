@@ -59,11 +59,11 @@ class HoldoutCertificate(BaseCertificate):
             f"{'groups' if settings['groups'] else 'rows'} chosen at random. It is this result's "
             "model. The certificate does not cover one fitted to all the rows."
         )
-        assumption = "No column, step or setting was chosen by looking at them."
+        assumption = "No column, step or setting was chosen by looking at the rows."
         if settings["prefit"]:
             model = f"Your {kind}, as this result's model has it. Any change voids the certificate."
             assumption = (
-                "These must be new to the model: none was used to train it, tune it or choose it. "
+                "The rows must be new to the model: none was used to train it, tune it or choose it. "
                 "Few models show whether that is so."
             )
         assumption += f" This run was not picked from several. {UNSEEN}"

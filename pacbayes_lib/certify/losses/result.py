@@ -51,7 +51,7 @@ class LossesCertificate(BaseCertificate):
     def _statement(self) -> Statement:
         subject = "the model" if self.choice is None else f"the candidate {self.choice!r:.60}"
         assumption = (
-            "They were not used to train or write any candidate, and every candidate that was "
+            "No row was used to train or write a candidate, and every candidate that was "
             "tried on them is here. Losses alone cannot show this, so none of it was checked."
         )
         grouped = (self.settings or {})["groups"]
