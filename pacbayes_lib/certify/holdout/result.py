@@ -63,8 +63,8 @@ class HoldoutCertificate(BaseCertificate):
         if settings["prefit"]:
             model = f"Your {kind}, as this result's model has it. Any change voids the certificate."
             assumption = (
-                "The rows must be new to the model: none was used to train it, tune it or choose it. "
-                "Few models show whether that is so."
+                "The rows must be new to the model: none was used to train it, tune it or choose "
+                "it. Few models show whether that is so."
             )
         assumption += f" This run was not picked from several. {UNSEEN}"
         headline, details = statement(
