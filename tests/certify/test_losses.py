@@ -151,6 +151,5 @@ def test_the_record_is_json_and_the_statement_says_what_was_not_checked():
 
 
 def test_a_table_on_its_side_gets_a_caution():
-    assert certify_losses(SHEET).cautions == () and "right way round" in str(
-        certify_losses(SHEET.T)
-    )
+    assert certify_losses(SHEET).cautions == ()
+    assert "right way round" in certify_losses(SHEET.T).cautions[0]
