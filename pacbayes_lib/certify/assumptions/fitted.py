@@ -96,7 +96,7 @@ def _fitted(x: Any) -> bool:
 
 
 def require_new_rows(model: Any, X: Any) -> None:
-    """Refuse a fitted model that keeps these rows, their mean, or their counts in its leaves."""
+    """Refuse a model that keeps these rows or their mean, or whose trees were grown on them."""
     held = parts(model)
     estimators = [vars(x) for x in held if hasattr(type(x), "fit") and hasattr(x, "__dict__")]
     trees = [own["tree_"] for own in estimators if hasattr(own.get("tree_"), "n_node_samples")]

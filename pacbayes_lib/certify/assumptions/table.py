@@ -29,7 +29,9 @@ class Table:
         self.identifiers = [place for place in found if place not in dated]
         columns = {f"column {self.names[i]!r}": table.iloc[:, i] for i in dated}
         #: The place in time of each row, by each column or index of dates.
-        self.times = {name: _times(x) for name, x in columns.items() if not _gives(x, table)}
+        self.times = {
+            name: _times(x) for name, x in columns.items() if not _restates_a_feature(x, table)
+        }
         for level in map(table.index.get_level_values, range(table.index.nlevels)):
             if _are_dates(level.dtype, level[:64].to_frame(), 0):
                 self.times["the index"] = _times(level)
@@ -79,9 +81,9 @@ def _variety(rows: pd.DataFrame, count: int) -> float:
     """
     entropy = 0.0
     for _, column in rows.items():
-        shares = pd.Series(_keys(column)).value_counts(normalize=True).to_numpy()
         if too_exact_to_recur(column):
             return np.inf
+        shares = pd.Series(_keys(column)).value_counts(normalize=True).to_numpy()
         entropy -= np.log(shares @ shares)
     return float(entropy / np.log(count + 1))
 
@@ -110,12 +112,12 @@ def _times(dates: Any) -> Rows:
     return codes
 
 
-def _gives(dates: pd.Series, table: pd.DataFrame) -> bool:
+def _restates_a_feature(dates: pd.Series, table: pd.DataFrame) -> bool:
     """Whether the dates only restate a feature, as a date of birth does an age."""
     some = slice(None, None, len(table) // _SAMPLE + 1)
     numbers = table.iloc[some].select_dtypes(_NUMBERS).drop(columns=dates.name, errors="ignore")
-    ranks = numbers.loc[:, (numbers.nunique() > 20) & (numbers.nunique() < len(numbers))].rank()
-    ranks = ranks.reset_index(drop=True)
+    varied = numbers.nunique()
+    ranks = numbers.loc[:, (varied > 20) & (varied < len(numbers))].rank().reset_index(drop=True)
     return bool(np.any(abs(ranks.corrwith(pd.Series(_times(dates.iloc[some])).rank())) > 0.99))
 
 

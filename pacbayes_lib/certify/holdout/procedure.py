@@ -109,8 +109,8 @@ def certify_holdout(
         evidence = bound.evidence(losses, delta, groups_of(test), members)
         found = scorer.cautions()
 
-        again = score, None if prefit else refit
-        claim = Claim(test, evidence["bound"], *again, losses, evidence["class_bounds"])
+        retrain = None if prefit else refit
+        claim = Claim(test, evidence["bound"], score, retrain, losses, evidence["class_bounds"])
         checks.try_alone(claim)
         checks.try_harder(claim)
 
